@@ -1,0 +1,109 @@
+"""Which walls join, which form rooms, and which are the two faces of one partition."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+
+from roomwright.scene.layout import Layout, Wall
+
+JOIN_TOLERANCE = 0.03
+MAX_PARTITION_THICKNESS = 0.45
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Connected walls in order, each turned to start where the last one ends. A closed chain is a room."""
+
+    walls: tuple[Wall, ...]
+    closed: bool
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """(n + 1, 2); the last repeats the first if the chain is closed."""
+        return np.array([wall.ends[0] for wall in self.walls] + [self.walls[-1].ends[1]])
+
+    @cached_property
+    def polygon(self) -> shapely.Geometry:
+        """The floor that a closed chain encloses; a crossing outline gives several pieces."""
+        if not self.closed:
+            return shapely.Polygon()
+        return shapely.make_valid(shapely.Polygon(self.corners[:-1]), method="structure", keep_collapsed=False)
+
+    @property
+    def floor(self) -> float:
+        return float(np.median([wall.floor for wall in self.walls]))
+
+    @property
+    def ceiling(self) -> float:
+        return float(np.median([wall.top for wall in self.walls]))
+
+    def reversed(self) -> "Chain":
+        return Chain(tuple(wall.reversed() for wall in self.walls[::-1]), self.closed)
+
+
+@lru_cache(maxsize=16)
+def chains(layout: Layout) -> tuple[Chain, ...]:
+    """Every wall, in exactly one chain. Rooms run counter-clockwise, whatever the order and direction given."""
+    ends = np.array([(wall.a, wall.b) for wall in layout.walls]).reshape(-1, 2, 3)
+    unused = np.ones(len(ends), bool)
+
+    def extend(walls: list[Wall]) -> Chain:
+        while len(walls) < 3 or _gap(walls[-1], walls[0]) > JOIN_TOLERANCE:
+            # Where several walls meet, one that already runs the right way goes first.
+            gaps = np.linalg.norm((ends - walls[-1].b) * [1, 1, 0.1], axis=-1) + np.array([0, 1e-3])
+            gaps[~unused] = np.inf
+            index, end = divmod(int(gaps.argmin()), 2)
+            if gaps[index, end] > JOIN_TOLERANCE:
+                return Chain(tuple(walls), closed=False)
+            unused[index] = False
+            walls.append(layout.walls[index].reversed() if end else layout.walls[index])
+        return Chain(tuple(walls), closed=True)
+
+    found = []
+    for index, wall in enumerate(layout.walls):
+        if not unused[index]:
+            continue
+        unused[index] = False
+        chain = extend([wall])
+        if not chain.closed:
+            chain = extend(list(chain.reversed().walls)).reversed()
+        clockwise = len(chain.walls) > 1 and not shapely.LinearRing([*chain.corners, chain.corners[0]]).is_ccw
+        found.append(chain.reversed() if clockwise else chain)
+    return tuple(found)
+
+
+def _gap(first: Wall, second: Wall) -> float:
+    return float(np.linalg.norm(first.ends[1] - second.ends[0]))
+
+
+def rooms(layout: Layout) -> list[Chain]:
+    return [chain for chain in chains(layout) if chain.closed]
+
+
+def room_at(layout: Layout, spot: np.ndarray) -> Chain | None:
+    return next((room for room in rooms(layout) if shapely.contains_xy(room.polygon, spot[0], spot[1])), None)
+
+
+def facing_walls(layout: Layout) -> dict[int, Wall]:
+    """Each wall by id, turned so that its normal points into its room."""
+    return {wall.id: wall for chain in chains(layout) for wall in chain.walls}
+
+
+def other_face(layout: Layout, wall_id: int, spot: np.ndarray) -> Wall | None:
+    """The wall that backs onto this one at a spot on it, in the next room."""
+    walls = facing_walls(layout)
+    wall, behind = walls[wall_id], []
+    for other in walls.values():
+        along, front = other.local(spot)
+        backs_on = other.direction @ wall.direction < -0.98 and -MAX_PARTITION_THICKNESS <= front <= 0.02
+        if backs_on and 0 <= along <= other.length:
+            behind.append((-float(front), other.id))
+    return walls[min(behind)[1]] if behind else None
+
+
+def triangles(polygon: shapely.Geometry) -> np.ndarray:
+    """(n, 3, 2): the polygon cut into counter-clockwise triangles."""
+    pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))
+    return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]

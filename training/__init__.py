@@ -1,0 +1,1 @@
+"""Synthetic homes, their pictures and scans, and the training of our networks."""

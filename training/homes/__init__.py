@@ -1,0 +1,50 @@
+"""One seeded model of a home, which the renderer and the scan simulators all look at."""
+
+import shapely
+
+from roomwright.scene.rooms import Chain, rooms
+from roomwright.training.homes.dice import Dice
+from roomwright.training.homes.fittings import ceiling_lights
+from roomwright.training.homes.furnishing import furnish
+from roomwright.training.homes.joinery import build_joinery, keep_openings_clear
+from roomwright.training.homes.materials import Palette
+from roomwright.training.homes.model import Builder, Home
+from roomwright.training.homes.openings import with_openings
+from roomwright.training.homes.plan import ROOM_COUNTS, draw_plan
+from roomwright.training.homes.shell import build_shell
+from roomwright.training.homes.site import Site
+
+__all__ = ["Home", "make_home"]
+
+
+def make_home(seed: int, room_count: int | None = None) -> Home:
+    dice, build = Dice(seed), Builder()
+    room_count = room_count or dice.weighted(ROOM_COUNTS)
+    while (layout := with_openings(dice, draw_plan(dice, room_count))) is None:
+        pass
+    for room in rooms(layout):
+        purpose = _purpose(dice, room)
+        site = Site(build, dice, layout, room, purpose, Palette.draw(dice, tiled=purpose == "bathroom"))
+        keep_openings_clear(site)
+        build_shell(site)
+        build_joinery(site)
+        furnish(site)
+        has_window = any(o.kind == "window" for wall in room.walls for o in layout.openings_in(wall))
+        ceiling_lights(site, lit=not has_window or dice.chance(0.55))
+        build.features.add(purpose)
+    obstacles = shapely.union_all(build.obstacles)
+    return Home(seed, layout, tuple(build.parts), tuple(build.lights), obstacles, frozenset(build.features))
+
+
+def _purpose(dice: Dice, room: Chain) -> str:
+    area = room.polygon.area
+    if room.polygon.buffer(-0.92).is_empty:
+        return "corridor"
+    return dice.weighted({
+        "bathroom": 6 * (area < 8) + (area < 14),
+        "bedroom": 3 * (7 < area < 35) + 0.5,
+        "kitchen": 1.3,
+        "study": 1.0,
+        "living room": 4 * (area > 13),
+        "studio": 0.4 + 3 * (area > 35),
+    })  # fmt: skip

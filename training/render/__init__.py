@@ -1,0 +1,1 @@
+"""Path-traced pictures of a home, with exact labels."""
