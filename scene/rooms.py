@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
+from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, Wall
 
 JOIN_TOLERANCE = 0.03
@@ -84,6 +85,14 @@ def rooms(layout: Layout) -> list[Chain]:
 
 def room_at(layout: Layout, spot: np.ndarray) -> Chain | None:
     return next((room for room in rooms(layout) if shapely.contains_xy(room.polygon, spot[0], spot[1])), None)
+
+
+def camera_room(layout: Layout) -> Chain:
+    """The room of a panorama's layout. If no outline closes round the camera, all the walls stand for it."""
+    room = room_at(layout, np.zeros(2)) or Chain(tuple(facing_walls(layout).values()), closed=False)
+    if not room.walls or not room.floor < 0 < room.ceiling:
+        raise RoomwrightError("The layout is not a panorama's: its floor must lie below z = 0, and its ceiling above.")
+    return room
 
 
 def facing_walls(layout: Layout) -> dict[int, Wall]:

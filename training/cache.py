@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def ensure_folder(folder: Path, fill: Callable[[Path], None]) -> None:
+def ensure_folder(folder: Path, fill: Callable[[Path], None]) -> Path:
     """Has `fill` write the folder unless it exists. It appears whole or not at all."""
     if folder.exists():
-        return
+        return folder
     scratch = folder.with_name(f".{folder.name}.{os.getpid()}")
     scratch.mkdir(parents=True, exist_ok=True)
     try:
@@ -18,3 +18,4 @@ def ensure_folder(folder: Path, fill: Callable[[Path], None]) -> None:
             scratch.rename(folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+    return folder

@@ -48,8 +48,10 @@ def read(path: Path) -> Panorama:
 
 
 def _has_16_bits(image: Image.Image) -> bool:
-    return ";16" in str(image.tile[0].args) if isinstance(image, PngImagePlugin.PngImageFile) else (
-        16 in np.ravel(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) and image.format == "TIFF"
+    return (
+        ";16" in str(image.tile[0].args)
+        if isinstance(image, PngImagePlugin.PngImageFile)
+        else (16 in np.ravel(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) and image.format == "TIFF")
     )
 
 

@@ -46,7 +46,9 @@ def sofa(site: Site, w: float, d: float, h: float) -> None:
         build.box(cover, x, (0.02, d - 0.02), (lift, arm_top), "padded")
     for left, right in divisions((arm - w / 2, w / 2 - arm), 0.7):
         build.box(cover, (left, right), (0.18, d), (0.31, 0.47), "padded")
-        build.put("cushion", cover, ((left + right) / 2, 0.26, (h + 0.42) / 2), (right - left + 0.03, 0.2, h - 0.42), 0, 0.2)
+        build.put(
+            "cushion", cover, ((left + right) / 2, 0.26, (h + 0.42) / 2), (right - left + 0.03, 0.2, h - 0.42), 0, 0.2
+        )
     pillow = cloth(dice)
     for side in (-1, 1)[: dice.randint(0, 1 + (w > 1.2))]:
         build.put("cushion", pillow, (side * (w / 2 - arm - 0.22), 0.44, 0.64), (0.42, 0.14, 0.4), side * 0.35, 0.4)

@@ -62,7 +62,9 @@ def _door(site: Site, wall: Wall, door: Opening) -> None:
             _sashes(site, palette.trim, half, -0.08, (0, head), 0.09)
             build.daylight((0, 0.03, head / 2), door.width, head, 0.8)
         elif state != "doorway":
-            material = dice.choice([palette.trim, palette.trim, palette.wood, Material(any_colour(dice), roughness=0.4)])
+            material = dice.choice(
+                [palette.trim, palette.trim, palette.wood, Material(any_colour(dice), roughness=0.4)]
+            )
             swing = dice.uniform(1.35, 1.75) if state == "open door" else 0.0
             sides, panels = [-1, 1] if door.width > 1.15 else [dice.choice([-1, 1])], dice.choice([0, 0, 1, 2, 3])
             for side in sides:

@@ -76,7 +76,9 @@ def _arch() -> Shape:
 
 _MAKERS = {
     "triangle": lambda: _from_mesh(trimesh.Trimesh(np.eye(3, k=-1), [[0, 1, 2]]), np.empty((0, 2, 3))),
-    "square": lambda: _from_mesh(_sheet(np.array([[[0, 0, 0], [1, 0, 0]], [[0, 1, 0], [1, 1, 0]]])), np.empty((0, 2, 3))),
+    "square": lambda: _from_mesh(
+        _sheet(np.array([[[0, 0, 0], [1, 0, 0]], [[0, 1, 0], [1, 1, 0]]])), np.empty((0, 2, 3))
+    ),
     "box": lambda: _from_mesh(trimesh.creation.box()),
     "padded": lambda: _rounded(0.09, 0.05),
     "cushion": lambda: _rounded(0.26, 0.25),

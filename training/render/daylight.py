@@ -49,6 +49,9 @@ def outdoor_view(dice: Dice) -> np.ndarray:
     for _ in range(dice.choice([4, 14, 30])):
         x, size = dice.randrange(VIEW_WIDTH), dice.uniform(6, 20)
         for _ in range(int(size * 7)):
-            tone, centre = dice.spread(0.08, 0.5), (int(dice.gauss(x, size)), int(dice.gauss(horizon - size, size * 0.8)))
+            tone, centre = (
+                dice.spread(0.08, 0.5),
+                (int(dice.gauss(x, size)), int(dice.gauss(horizon - size, size * 0.8))),
+            )
             cv2.circle(view, centre, dice.randint(2, 5), (tone * 0.7, tone, tone * 0.35), -1)
     return cv2.GaussianBlur(view, (0, 0), 0.8)

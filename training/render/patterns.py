@@ -44,7 +44,9 @@ class Patterns:
 @lru_cache(maxsize=128)
 def _photograph(path: Path, size: int) -> np.ndarray:
     with Image.open(path) as image:
-        return (np.asarray(image.convert("RGB").resize((size, size), Image.Resampling.LANCZOS), np.float32) / 255) ** 2.2
+        return (
+            np.asarray(image.convert("RGB").resize((size, size), Image.Resampling.LANCZOS), np.float32) / 255
+        ) ** 2.2
 
 
 def _random(dice: Dice, *shape: int) -> np.ndarray:
@@ -103,7 +105,9 @@ def _tiles(dice: Dice, size: int) -> np.ndarray:
     face = np.exp(dice.uniform(0, 0.15) * _random(dice, 200)[block] + dice.uniform(0, 0.2) * _clouds(dice, size))
     colour = np.array(dice.choice([pale, pale, any_colour])(dice))
     if not oblong and dice.chance(0.15):
-        colour = np.where((((x * count).astype(int) + (y * count).astype(int)) % 2)[..., None], colour, any_colour(dice))
+        colour = np.where(
+            (((x * count).astype(int) + (y * count).astype(int)) % 2)[..., None], colour, any_colour(dice)
+        )
     return face[..., None] * colour * (1 - joint[..., None]) + joint[..., None] * dice.uniform(0.05, 0.6)
 
 

@@ -45,7 +45,9 @@ class Hit:
 class Stage:
     def __init__(self, home: Home, daylight: Daylight, patterns: Patterns, eye: np.ndarray, texture_size: int) -> None:
         self.home, self._texture_size = home, texture_size
-        self.sun, self.towards_sun = (vector(upload(v), dr.opaque(mi.UInt32, 0)) for v in (daylight.sun, daylight.towards_sun))
+        self.sun, self.towards_sun = (
+            vector(upload(v), dr.opaque(mi.UInt32, 0)) for v in (daylight.sun, daylight.towards_sun)
+        )
         self._view = upload(daylight.view)
         self._load_materials(patterns)
         self._load_lights(daylight, eye)
@@ -66,7 +68,9 @@ class Stage:
         materials = [part.material for part in self.home.parts]
         textured = {m: slot for slot, m in enumerate(dict.fromkeys(m for m in materials if m.pattern), start=1)}
         size = self._texture_size
-        self._texels = upload(np.array([np.ones((size, size, 3), np.float32), *(patterns.albedo(m, size) for m in textured)]))
+        self._texels = upload(
+            np.array([np.ones((size, size, 3), np.float32), *(patterns.albedo(m, size) for m in textured)])
+        )
         self._colours = upload(np.array([(1, 1, 1) if m.pattern else m.colour for m in materials]))
         self._finishes = upload(np.array([(m.roughness, m.metal, m.glow) for m in materials]))
         self._mappings = upload(np.array([(textured.get(m, 0), size / m.size, m.seed % size) for m in materials]))

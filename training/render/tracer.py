@@ -30,7 +30,9 @@ class Camera:
     height: int
     rays: Callable[[Array, Array], Array]
 
-    def look(self, stage: Stage, width: int, height: int, pixel: Array, within: tuple[Array, Array]) -> tuple[Hit, Array]:
+    def look(
+        self, stage: Stage, width: int, height: int, pixel: Array, within: tuple[Array, Array]
+    ) -> tuple[Hit, Array]:
         x, y = (mi.Float(pixel % width) + within[0]) / width, (mi.Float(pixel // width) + within[1]) / height
         direction = self.rays(x, y)
         return stage.hit(vector(upload(self.position), dr.opaque(mi.UInt32, 0)), direction), direction
@@ -48,7 +50,9 @@ def panoramic_camera(position: np.ndarray, turn: float, width: int) -> Camera:
 
 def first_hits(stage: Stage, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     """At each pixel's centre: the part seen, or -1 for outdoors, and its distance."""
-    hit, _ = camera.look(stage, camera.width, camera.height, dr.arange(mi.UInt32, camera.width * camera.height), (0.5, 0.5))
+    hit, _ = camera.look(
+        stage, camera.width, camera.height, dr.arange(mi.UInt32, camera.width * camera.height), (0.5, 0.5)
+    )
     part, distance = dr.select(hit.valid, mi.Int32(hit.part), -1), hit.distance
     dr.eval(part, distance)
     return part.numpy().reshape(camera.height, -1), distance.numpy().reshape(camera.height, -1)
@@ -72,7 +76,9 @@ def radiance(stage: Stage, camera: Camera, samples: int, coarseness: int, seed: 
         np.nan_to_num(dr.ravel(image).numpy()).reshape(height, width, 3)
         for image in (total / (batch * passes) / (coarse.albedo + ALBEDO_FLOOR), coarse.normal)
     )
-    smooth = pyoidn.denoise(light, albedo=np.ones_like(light), normal=normal, hdr=True, quality="fast" if samples < 32 else "high")
+    smooth = pyoidn.denoise(
+        light, albedo=np.ones_like(light), normal=normal, hdr=True, quality="fast" if samples < 32 else "high"
+    )
     return _shade_finely(stage, camera, coarse, upload(smooth), width, height)
 
 
@@ -93,7 +99,9 @@ def _shade_finely(stage: Stage, camera: Camera, coarse: Hit, light: Array, width
             weight = dr.exp(-apart) / (1 + dr.square(off_plane))
             weight *= dr.select(dr.gather(mi.Bool, coarse.valid, index), 1, 1e-6)
             total, weights = total + weight * vector(light, index), weights + weight
-        image += hit.emission + dr.select(hit.valid, total / dr.maximum(weights, 1e-30) * (hit.albedo + ALBEDO_FLOOR), 0)
+        image += hit.emission + dr.select(
+            hit.valid, total / dr.maximum(weights, 1e-30) * (hit.albedo + ALBEDO_FLOOR), 0
+        )
         dr.eval(image)
     return dr.ravel(image).numpy().reshape(camera.height, camera.width, 3) / len(SUBPIXELS)
 
@@ -147,7 +155,9 @@ def _direct_light(stage: Stage, hit: Hit, sampler: Array) -> Array:
         weight = dr.mean(arriving)
         total = total + weight
         better = sampler.next_1d() * total < weight
-        chosen, score, target = (dr.select(better, *pair) for pair in ((arriving, chosen), (weight, score), (spot, target)))
+        chosen, score, target = (
+            dr.select(better, *pair) for pair in ((arriving, chosen), (weight, score), (spot, target))
+        )
     ray = mi.Ray3f(origin, dr.normalize(target - origin))
     ray.maxt = dr.norm(target - origin)
     lit = hit.valid & (score > 0)

@@ -1,0 +1,1 @@
+"""Entry points and state: the command line, the window, the document and the worker."""

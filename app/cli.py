@@ -1,0 +1,127 @@
+"""The command line's grammar. It imports nothing heavy, so that help and mistakes are answered at once."""
+
+import argparse
+import math
+import os
+import sys
+from pathlib import Path
+
+EXAMPLES = """\
+roomwright [PATH ...] [--device D] opens the window on a panorama or an Aria MPS folder, and a layout for it.
+With no path it opens the sample."""
+
+
+def _ids(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(dict.fromkeys(int(word) for word in text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of ids such as 3,4") from None
+
+
+def number(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+def count(text: str) -> int:
+    if (value := int(text)) < 0:
+        raise ValueError(text)
+    return value
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser("roomwright", description=EXAMPLES)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, summary: str, source: str = "", output: str = "", model: bool = False
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        if source:
+            sub.add_argument("input", type=Path, metavar=source)
+        if output:
+            sub.add_argument("-o", "--output", type=Path, required=True, metavar=output)
+        if model:
+            sub.add_argument("--device", help="cpu, cuda or mps; by default the fastest present")
+        return sub
+
+    command("info", "describe a panorama, a recording or a layout", "PATH")
+
+    sub = command("layout", "estimate walls, doors and windows", "INPUT", "L.txt", model=True)
+    sub.add_argument("--camera-height", type=number, metavar="H", help="of a panorama, in metres; by default estimated")
+
+    sub = command("remove", "remove furniture from a panorama", "PANO", "OUT", model=True)
+    what = sub.add_mutually_exclusive_group(required=True)
+    what.add_argument("--mask", type=Path, metavar="M", help="an image of any size, white where to remove")
+    what.add_argument("--all", action="store_true", help="remove all loose furniture")
+    sub.add_argument("--layout", type=Path, metavar="L.txt", help="by default estimated")
+    sub.add_argument("--keep-shadows", action="store_true", help="change no pixel outside the mask")
+
+    sub = command("fix", "correct part of a layout", "INPUT", "OUT.txt", model=True)
+    sub.add_argument("--layout", type=Path, required=True, metavar="L.txt")
+    what = sub.add_mutually_exclusive_group(required=True)
+    what.add_argument("--infill", type=_ids, metavar="IDS", help="predict these again, as in 3,4")
+    what.add_argument("--add", choices=("door", "window", "wall"), help="find a missing one in front of the pose")
+    what.add_argument("--delete", type=_ids, metavar="IDS")
+    sub.add_argument(
+        "--pose", type=number, nargs=4, metavar=("X", "Y", "Z", "YAW"), help="YAW in degrees, counter-clockwise from +x"
+    )
+
+    command("export", "write a layout as clean SceneScript text", "L.txt", "OUT.txt")
+    command("evaluate", "score a layout against a reference", "FOUND").add_argument("truth", type=Path, metavar="TRUTH")
+
+    sub = command("generate", "make synthetic homes, as scans or as panoramas")
+    sub.add_argument("what", choices=("scans", "panoramas"))
+    sub.add_argument("output", type=Path, metavar="OUT", help="a folder; seeds that are in it already are skipped")
+    sub.add_argument("--seed", type=count, default=0, metavar="N", help="the first seed")
+    sub.add_argument("--count", type=count, default=1, metavar="K")
+    sub.add_argument("--kind", choices=("aria", "laser", "mesh"), default="aria", help="of scan")
+    sub.add_argument("--textures", type=Path, metavar="DIR", help="photographs of materials, named like wood_oak.jpg")
+    sub.add_argument("--width", type=count, default=1024, help="of a panorama, in pixels")
+    sub.add_argument("--samples", type=count, default=16, help="paths traced for each sample of the light")
+
+    sub = command("train", "train a network on generated homes", model=True)
+    sub.add_argument("network", choices=("panorama",))
+    sub.add_argument(
+        "output", type=Path, metavar="OUT", help="a folder for weights, checkpoint and curves; a run in it is resumed"
+    )
+    sub.add_argument("--cache", type=Path, metavar="DIR", help="for renders and features; by default OUT/cache")
+    sub.add_argument("--textures", type=Path, metavar="DIR")
+    sub.add_argument("--settings", type=Path, metavar="FILE.toml")
+    sub.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; may be repeated")
+    return parser, list(commands.choices)
+
+
+def _open_window(words: list[str], commands: list[str]) -> int:
+    parser = argparse.ArgumentParser("roomwright", add_help=False)
+    parser.add_argument("paths", type=Path, nargs="*", metavar="PATH")
+    parser.add_argument("--device")
+    arguments = parser.parse_intermixed_args(words)
+    for path in arguments.paths:
+        if not path.exists():
+            parser.error(f"{path}: no such file, and not one of the commands {', '.join(commands)}")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        parser.error("there is no display to open the window on; --help lists the commands that need none")
+    from roomwright.app.launch import launch
+
+    return launch(arguments.paths, arguments.device)
+
+
+def main(words: list[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    parser, names = _parsers()
+    if not words or words[0] not in (*names, "-h", "--help"):
+        return _open_window(words, names)
+    arguments = parser.parse_args(words)
+    from roomwright.app import commands
+    from roomwright.scene.errors import RoomwrightError
+
+    try:
+        getattr(commands, arguments.command)(arguments)
+    except RoomwrightError as error:
+        print(f"roomwright: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,17 @@
+"""What every action works with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from roomwright.app.document import Document
+from roomwright.app.worker import Worker
+
+
+@dataclass(frozen=True)
+class Context:
+    """`notify` puts a sentence in the status line. `device` is None to choose one automatically."""
+
+    document: Document
+    worker: Worker
+    notify: Callable[[str], None]
+    device: str | None

@@ -1,0 +1,28 @@
+"""Starting the window."""
+
+import signal
+from pathlib import Path
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from roomwright import resources
+from roomwright.app.window import MainWindow
+
+
+def open_window(paths: list[Path], device: str | None = None) -> MainWindow:
+    window = MainWindow(device)
+    window.setWindowIcon(QIcon(str(resources.ICONS / "roomwright.svg")))
+    window.show()
+    window.files.open(*(paths or [resources.SAMPLE_PANORAMA]))
+    return window
+
+
+def launch(paths: list[Path], device: str | None) -> int:
+    application = QApplication(["roomwright"])
+    application.setApplicationName("Roomwright")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = open_window(paths, device)
+    status = application.exec()
+    window.worker.close()
+    return status

@@ -1,0 +1,71 @@
+"""Qt's menus, toolbar and list of keys, made from the action records."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence
+from PySide6.QtWidgets import QDialog, QMainWindow, QToolBar, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+
+from roomwright import resources
+from roomwright.app.actions import Action
+
+GESTURES = {
+    "Compare with the original": "hold C",
+    "Zoom": "wheel",
+    "Pan": "right or middle drag; in the panorama also Space+drag",
+    "Orbit": "left drag in 3D",
+    "Brush size": "Alt+wheel",
+    "Gather walls": "Shift+click",
+}
+
+
+class Menus:
+    def __init__(self, window: QMainWindow, menus: dict[str, list[Action | None]]) -> None:
+        self._window, self._tools = window, QActionGroup(window)
+        self._records = [action for actions in menus.values() for action in actions if action]
+        self.actions = {record.id: self._made(record) for record in self._records}
+        for title, records in menus.items():
+            menu = window.menuBar().addMenu(title)
+            for record in records:
+                menu.addAction(self.actions[record.id]) if record else menu.addSeparator()
+        toolbar = QToolBar("Tools", window, movable=False, iconSize=QSize(26, 26))
+        toolbar.addActions(self._tools.actions())
+        toolbar.addSeparator()
+        toolbar.addActions([self.actions["run"], self.actions["compare"]])
+        window.addToolBar(Qt.ToolBarArea.LeftToolBarArea, toolbar)
+
+    def _made(self, record: Action) -> QAction:
+        action = QAction(record.title, self._window)
+        action.setShortcuts([QKeySequence(key) for key in record.keys])
+        if record.keys:
+            action.setToolTip(f"{action.iconText()} ({_keys(action)})")
+        if (icon := resources.ICONS / f"{record.id}.svg").exists():
+            action.setIcon(QIcon(str(icon)))
+        if record.checked is None:
+            action.triggered.connect(lambda: record.run())
+        else:
+            action.setCheckable(True)
+            action.setChecked(record.checked)
+            action.triggered.connect(lambda: record.run(action.isChecked()))
+        if record.tool:
+            self._tools.addAction(action)
+        return action
+
+    def refresh(self) -> None:
+        for record in self._records:
+            self.actions[record.id].setEnabled(bool(record.enabled()))
+
+    def show_keys(self) -> None:
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Keys")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        table = QTreeWidget(rootIsDecorated=False)
+        table.setHeaderLabels(["To", "Press"])
+        rows = {action.iconText(): _keys(action) for action in self.actions.values() if action.shortcuts()} | GESTURES
+        table.addTopLevelItems([QTreeWidgetItem(list(row)) for row in rows.items()])
+        table.resizeColumnToContents(0)
+        QVBoxLayout(dialog).addWidget(table)
+        dialog.resize(620, 640)
+        dialog.show()
+
+
+def _keys(action: QAction) -> str:
+    return " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts())

@@ -1,0 +1,188 @@
+"""The main window. It arranges the views, hands them the document's values, and routes what they emit."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QUndoView
+
+from roomwright.app.actions import menus
+from roomwright.app.context import Context
+from roomwright.app.document import Document
+from roomwright.app.files import Files, message_box
+from roomwright.app.fixing import Fixing
+from roomwright.app.menus import Menus
+from roomwright.app.painting import Painting
+from roomwright.app.worker import Worker
+from roomwright.scene import Layout, Panorama, Scan
+from roomwright.widgets import style
+from roomwright.widgets.entity_list import EntityList
+from roomwright.widgets.panorama_view import PanoramaView
+from roomwright.widgets.scene_view import SceneView
+from roomwright.widgets.status_line import StatusLine
+from roomwright.widgets.tools import Tool
+
+MAX_TEXTURE_WIDTH = 4096
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, device: str | None = None) -> None:
+        super().__init__()
+        self.document, self.worker, self.status = Document(), Worker(), StatusLine()
+        self.panorama_view, self.scene_view, self.entity_list = PanoramaView(), SceneView(), EntityList()
+        context = Context(self.document, self.worker, self.status.notify, device)
+        self.painting, self.fixing = Painting(context), Fixing(context)
+        self.files = Files(context, self, self.estimate)
+        self.menus = Menus(self, menus(self))
+        self.tool, self._shown_layout, self._may_close = Tool.BRUSH, Layout(), False
+        self._arrange()
+        self._connect()
+        self.set_tool(Tool.BRUSH)
+        self._show_state()
+
+    def _arrange(self) -> None:
+        views = QSplitter(childrenCollapsible=False)
+        for view, share in ((self.panorama_view, 2), (self.scene_view, 1)):
+            view.setMinimumWidth(200)
+            views.addWidget(view)
+            views.setStretchFactor(views.count() - 1, share)
+        views.setSizes([2000, 1100])
+        self.setCentralWidget(views)
+        history = QUndoView(self.document.history)
+        history.setEmptyLabel("Opened")
+        history.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        docks = []
+        for title, panel in (("Walls, doors and windows", self.entity_list), ("History", history)):
+            docks.append(QDockWidget(title, self, features=QDockWidget.DockWidgetFeature.DockWidgetMovable))
+            docks[-1].setWidget(panel)
+            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, docks[-1])
+        self.resizeDocks(docks, [230, 230], Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [2, 1], Qt.Orientation.Vertical)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize() * 0.92)
+
+    def _connect(self) -> None:
+        document = self.document
+        document.opened.connect(self._show_scene)
+        document.changed.connect(self._show_state)
+        document.picture_changed.connect(self._show_picture)
+        document.highlight_changed.connect(self._show_highlight)
+        document.history.indexChanged.connect(self.menus.refresh)
+        for view in (self.panorama_view, self.scene_view):
+            view.pointed.connect(self.fixing.point)
+            view.clicked.connect(lambda aim: self.fixing.click(self.tool, aim))
+        self.panorama_view.stroked.connect(self.painting.add_stroke)
+        self.entity_list.hovered.connect(lambda hover: document.highlight(document.selection, hover))
+        self.entity_list.chosen.connect(lambda ids: document.highlight(ids, document.hover))
+        self.worker.busy_changed.connect(self.status.show_busy)
+        self.worker.progressed.connect(self.status.show_progress)
+        self.worker.failed.connect(lambda title, cause: message_box(self, f"{title} failed.\n\n{cause}"))
+        self.status.cancelled.connect(self.worker.cancel)
+
+    def _show_scene(self) -> None:
+        scene = self.document.scene
+        self.panorama_view.setVisible(isinstance(scene, Panorama))
+        self.panorama_view.fit()
+        self.scene_view.show_scan(scene if isinstance(scene, Scan) else None)
+        self.show_original(False)
+        self.set_tool(Tool.BRUSH if isinstance(scene, Panorama) else Tool.FIX)
+        self._show_highlight()
+
+    def _show_state(self) -> None:
+        document = self.document
+        if document.layout is not self._shown_layout:
+            self._shown_layout = document.layout
+            self.panorama_view.overlay.show_layout(document.layout)
+            self.scene_view.show_layout(document.layout)
+            self.entity_list.show_layout(document.layout, estimated_scale=isinstance(document.scene, Panorama))
+        self.panorama_view.show_mask(document.state.mask)
+        name = f"{document.scene.path.absolute().name}[*] – " if document.scene and document.scene.path else "[*]"
+        self.setWindowTitle(f"{name}Roomwright")
+        self.setWindowModified(document.has_unsaved_work)
+        self._show_highlight()
+
+    def _show_picture(self) -> None:
+        picture = self.document.picture
+        levels = (
+            []
+            if picture is None
+            else picture.original
+            if self.menus.actions["compare"].isChecked()
+            else picture.current
+        )
+        self.panorama_view.photo.show_levels(levels)
+        if levels:
+            self.scene_view.room.show_panorama(next(level for level in levels if level.shape[1] <= MAX_TEXTURE_WIDTH))
+
+    def _show_highlight(self) -> None:
+        selection, hover = self.document.selection, self.document.hover
+        colours = ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
+        self.panorama_view.overlay.highlight(colours)
+        self.scene_view.highlight(colours)
+        self.entity_list.highlight(selection, hover)
+        self.menus.refresh()
+
+    def set_tool(self, tool: Tool) -> None:
+        self.tool = tool
+        self.menus.actions[tool.name.lower()].setChecked(True)
+        self.panorama_view.set_tool(tool)
+        self.status.show_hint(tool.value)
+        self.fixing.point(None)
+
+    def estimate(self) -> None:
+        self.fixing.estimate(self.status.device.setText)
+
+    def run(self) -> None:
+        """Removes the mask or fixes the selection; where there are both, the tool in hand decides."""
+        if self.document.state.mask and (self.tool.paints or not self.document.selection):
+            self.painting.remove()
+        else:
+            self.fixing.fix_selection()
+
+    def back_out(self) -> None:
+        """Of the gesture, else of the running job, else of the selection."""
+        if self.panorama_view.abandon_stroke():
+            return
+        if self.worker.busy:
+            self.worker.cancel()
+            self.status.notify("Cancelled.")
+        else:
+            self.document.highlight(frozenset(), self.document.hover)
+
+    def show_original(self, original: bool) -> None:
+        self.menus.actions["compare"].setChecked(original)
+        self._show_picture()
+
+    def show_outlines(self, shown: bool) -> None:
+        self.panorama_view.overlay.setVisible(shown)
+        self.scene_view.outlines.visible = shown
+
+    def show_actual_size(self) -> None:
+        if isinstance(self.document.scene, Panorama):
+            self.panorama_view.show_actual_size(self.document.scene.width)
+
+    def show_keys(self) -> None:
+        self.menus.show_keys()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_C and not event.isAutoRepeat():
+            self.show_original(event.type() != QEvent.Type.KeyRelease)
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() and all(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(*(Path(url.toLocalFile()) for url in event.mimeData().urls()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._may_close or not self.document.has_unsaved_work:
+            self.worker.close()
+        else:
+            event.ignore()
+            self.files.after_unsaved_work(self.close_unasked)
+
+    def close_unasked(self) -> None:
+        self._may_close = True
+        self.close()

@@ -1,0 +1,34 @@
+"""Estimating layouts, correcting them, and removing furniture. Nothing here changes its arguments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options
+
+if TYPE_CHECKING:
+    from roomwright.inference.layouts import estimate_layout, fix, fix_options
+    from roomwright.inference.removal import furniture_mask, remove
+
+__all__ = [
+    "Add",
+    "Correction",
+    "Delete",
+    "Infill",
+    "Options",
+    "estimate_layout",
+    "fix",
+    "fix_options",
+    "furniture_mask",
+    "remove",
+]
+
+_MODULES = dict.fromkeys(("estimate_layout", "fix", "fix_options"), "layouts") | dict.fromkeys(
+    ("furniture_mask", "remove"), "removal"
+)
+
+
+def __getattr__(name: str) -> Any:
+    """Functions load on first use, so that the window opens before SciPy has."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

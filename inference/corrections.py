@@ -1,0 +1,35 @@
+"""The corrections that a click can ask for, and the answer that it gets."""
+
+from dataclasses import dataclass
+
+from roomwright.scene.layout import Kind, Layout
+
+
+@dataclass(frozen=True)
+class Infill:
+    """Predict these walls, doors or windows again."""
+
+    ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Add:
+    """Find a missing wall, door or window in front of the pose, or anywhere if there is no pose."""
+
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Delete:
+    ids: tuple[int, ...]
+
+
+Correction = Infill | Add | Delete
+
+
+@dataclass(frozen=True)
+class Options:
+    """The first layout is the answer, and the others are alternatives. It is the given one if nothing is better."""
+
+    layouts: tuple[Layout, ...]
+    note: str = ""

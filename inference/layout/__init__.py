@@ -1,0 +1,1 @@
+"""Propose, fit, rank: the layout of a scan, and every fix."""

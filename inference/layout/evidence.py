@@ -1,0 +1,82 @@
+"""What a scan or a photograph says about walls and openings. Fixes see both through this one interface."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from roomwright.scene.layout import OpeningKind, Wall
+from roomwright.scene.sight import cross
+
+ACCEPTED = 0.5
+"""The score from which an aperture is believed without a click."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A line in plan that a wall might lie on, from `reach[0]` to `reach[1]` metres along it."""
+
+    origin: np.ndarray
+    direction: np.ndarray
+    reach: tuple[float, float] = (-np.inf, np.inf)
+
+    @staticmethod
+    def through(a: np.ndarray, b: np.ndarray) -> "Line":
+        return Line(a, (b - a) / max(np.linalg.norm(b - a), 1e-12))
+
+    @property
+    def normal(self) -> np.ndarray:
+        return np.array([-self.direction[1], self.direction[0]])
+
+    def at(self, along: np.ndarray | float) -> np.ndarray:
+        return self.origin + np.multiply.outer(along, self.direction)
+
+    def along(self, spots: np.ndarray) -> np.ndarray:
+        return (spots - self.origin) @ self.direction
+
+    def across(self, spots: np.ndarray) -> np.ndarray:
+        return (spots - self.origin) @ self.normal
+
+    def meet(self, other: "Line") -> np.ndarray | None:
+        """None if the two are too nearly parallel to have a definite corner."""
+        sine = cross(self.direction, other.direction)
+        return self.at(cross(other.origin - self.origin, other.direction) / sine) if abs(sine) > 0.1 else None
+
+
+@dataclass(frozen=True)
+class Aperture:
+    """A possible door or window, in metres along its wall and in z. Scores run from 0 to about 1."""
+
+    kind: OpeningKind
+    start: float
+    end: float
+    sill: float
+    head: float
+    score: float
+
+    @property
+    def area(self) -> float:
+        return (self.end - self.start) * (self.head - self.sill)
+
+    def shared_area(self, other: "Aperture") -> float:
+        wide = min(self.end, other.end) - max(self.start, other.start)
+        return max(wide, 0) * max(min(self.head, other.head) - max(self.sill, other.sill), 0)
+
+    def iou(self, other: "Aperture") -> float:
+        shared = self.shared_area(other)
+        return shared / max(self.area + other.area - shared, 1e-9)
+
+
+class Evidence(Protocol):
+    @property
+    def lines(self) -> list[Line]:
+        """Where walls might lie."""
+
+    def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
+        """What a metre of wall costs at evenly spaced places on a line: 0 if plainly there, about 1 if not."""
+
+    def fit(self, a: np.ndarray, b: np.ndarray) -> Line:
+        """The precise line of a wall that runs roughly from a to b."""
+
+    def apertures(self, wall: Wall) -> list[Aperture]:
+        """Possible openings in a wall that faces its room, the best first. They may overlap."""

@@ -1,0 +1,193 @@
+"""Predicting a run of walls again, between the walls on either side of it."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import numpy as np
+import shapely
+
+from roomwright.inference.layout.evidence import Evidence, Line
+from roomwright.inference.layout.outlines import with_outline
+from roomwright.inference.layout.search import LineGraph, Toll, fitted, is_sound, outline_cost
+from roomwright.scene.layout import Layout, Wall
+from roomwright.scene.rooms import Chain, chains, facing_walls, other_face
+
+SEARCH_REACH = 3.0
+MAX_SLIDE = 1.6
+SLIDE_COST = 0.08
+BLOCKED_TOLL = 4.0
+ALTERNATIVES = 5
+SAME_PLACE = 0.03
+
+
+@dataclass(frozen=True)
+class Run:
+    """Walls `first` to `first + count - 1` of a chain, counted round it if it is closed."""
+
+    chain: Chain
+    first: int
+    count: int
+
+    def wall(self, offset: int) -> Wall | None:
+        index, walls = self.first + offset, self.chain.walls
+        return walls[index % len(walls)] if self.chain.closed or 0 <= index < len(walls) else None
+
+    @property
+    def walls(self) -> list[Wall]:
+        return [self.chain.walls[(self.first + offset) % len(self.chain.walls)] for offset in range(self.count)]
+
+    @property
+    def corners(self) -> np.ndarray:
+        return Chain(tuple(self.walls), closed=False).corners
+
+    @property
+    def is_whole_room(self) -> bool:
+        return self.chain.closed and self.count == len(self.chain.walls)
+
+    def replaced(self, layout: Layout, corners: np.ndarray) -> Layout | None:
+        """With these corners in place of the run's own. None if the outline would cross itself."""
+        old, closed = self.chain.corners, self.chain.closed
+        if self.is_whole_room:
+            outline = corners[:-1]
+        elif closed:
+            outline = np.vstack([corners, np.roll(old[:-1], -self.first, axis=0)[self.count + 1 :]])
+        else:
+            outline = np.vstack([old[: self.first], corners, old[self.first + self.count + 1 :]])
+        # An outline that crosses itself elsewhere must not stop this part from being corrected.
+        if not is_sound(outline, closed) and (is_sound(old[: len(old) - closed], closed) or self.is_whole_room):
+            return None
+        return with_outline(layout, [self.chain], [(outline, closed)], corners)
+
+
+def runs_of(layout: Layout, ids: set[int]) -> list[Run]:
+    """The selection as connected runs."""
+    runs = []
+    for chain in chains(layout):
+        chosen = [wall.id in ids for wall in chain.walls]
+        start = chosen.index(False) if chain.closed and not all(chosen) else 0
+        for is_chosen, group in groupby(range(start, start + len(chosen)), lambda i, c=chosen: c[i % len(c)]):  # type: ignore[misc]
+            if is_chosen:
+                indices = list(group)
+                runs.append(Run(chain, indices[0] % len(chosen), len(indices)))
+    return runs
+
+
+def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[Layout], bool]:
+    """Other layouts, the best first, and whether that one beats what is there."""
+    toll, ends = _toll(evidence, layout, run), _held_ends(run)
+    current = np.vstack([ends[0], run.corners, ends[1]]) if ends else run.corners
+    proposals = _between(evidence, run, toll, ends) if ends else _all_round(evidence, run, toll)
+
+    def cost(path: np.ndarray) -> float:
+        slide = np.linalg.norm(path[[1, -2]] - current[[1, -2]], axis=1).sum() if ends else 0
+        # An open chain has no wall to pay for beyond its end.
+        paid = path[bool(ends and not run.wall(-1)) : len(path) - bool(ends and not run.wall(run.count))]
+        return outline_cost(evidence, paid, toll) + SLIDE_COST * float(slide)
+
+    seen, options, costs = [current], [], []
+    for path in sorted(proposals, key=cost):
+        if not any(path.shape == other.shape and np.abs(path - other).max() < SAME_PLACE for other in seen):
+            seen.append(path)
+            if option := run.replaced(layout, path[1:-1] if ends else path):
+                options.append(option)
+                costs.append(cost(path))
+    return options, bool(options) and costs[0] < cost(current) - 0.02
+
+
+def _held_ends(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
+    """A spot on each neighbour that stays put; the run's end corners may slide as far as these."""
+    if run.is_whole_room:
+        return None
+    before, after, corners = run.wall(-1), run.wall(run.count), run.corners
+    share = 0.48 if before is after else 0.95
+    return (
+        before.at(before.length - min(MAX_SLIDE, share * before.length))
+        if before
+        else corners[0] + MAX_SLIDE * run.walls[0].normal,
+        after.at(min(MAX_SLIDE, share * after.length)) if after else corners[-1] + MAX_SLIDE * run.walls[-1].normal,
+    )
+
+
+def _nearby_lines(evidence: Evidence, area: shapely.Geometry) -> list[Line]:
+    centre = np.array(area.centroid.coords[0])
+    return [line for line in evidence.lines if abs(line.across(centre)) < shapely.minimum_bounding_radius(area)]
+
+
+def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+    first, last = run.corners[[0, -1]]
+    entry, leaving = Line.through(ends[0], first), Line.through(last, ends[1])
+    leaving = replace(leaving, origin=ends[1])
+    area = shapely.MultiPoint(run.corners).convex_hull.buffer(SEARCH_REACH)
+    # Where little was seen, the walls most likely leave the known corners at right angles.
+    guesses = [Line(first, entry.normal), Line(last, leaving.normal)]
+    lines = [entry, leaving, *_nearby_lines(evidence, area), *guesses]
+    graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, toll, {0: ends[0], 1: ends[1]})
+    paths = [*graph.paths(ALTERNATIVES), np.vstack([ends[0], run.corners, ends[1]])]
+    straight = np.array([ends[0], first, last, ends[1]])
+    proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
+    return [_steadied(path, first, last) for path in proposals if is_sound(path, closed=False)]
+
+
+class _Slack:
+    """The evidence, except that an open chain's end moves across at a small flat price."""
+
+    def __init__(self, evidence: Evidence, run: Run, entry: Line, leaving: Line) -> None:
+        self._evidence = evidence
+        self._free = [line for line, wall in ((entry, run.wall(-1)), (leaving, run.wall(run.count))) if wall is None]
+        self.lines, self.fit, self.apertures = evidence.lines, evidence.fit, evidence.apertures
+
+    def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
+        return np.full(len(along), 0.1) if line in self._free else self._evidence.misfit(line, along)
+
+
+def _steadied(path: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """An end corner that has hardly moved stays exactly, so that the walls beside the run keep their values."""
+    path = path.copy()
+    for index, old in ((1, first), (-2, last)):
+        if np.linalg.norm(path[index] - old) < SAME_PLACE:
+            path[index] = old
+    return path
+
+
+def _all_round(evidence: Evidence, run: Run, toll: Toll) -> list[np.ndarray]:
+    if run.chain.polygon.is_empty:
+        return []
+    area = run.chain.polygon.buffer(SEARCH_REACH)
+    centre, rim = np.array(shapely.maximum_inscribed_circle(run.chain.polygon, 0.05).coords)
+    core = shapely.Point(centre).buffer(0.5 * float(np.linalg.norm(rim - centre))) | run.chain.polygon.buffer(-0.9)
+    lines = _nearby_lines(evidence, area) + [Line.through(a, b) for a, b in pairwise(run.corners)]
+    graph = LineGraph(evidence, lines, area, lambda spots: toll(spots) + 50 * shapely.contains_xy(core, *spots.T), {})
+    loops = [fitted(evidence, loop, closed=True) for loop in (graph.loop(centre), run.corners[:-1]) if loop is not None]
+    return [np.vstack([loop, loop[0]]) for loop in loops]
+
+
+def _toll(evidence: Evidence, layout: Layout, run: Run) -> Toll:
+    """Walls that stay are in the way, unless the evidence is against them as well."""
+    open_to_change = {wall.id for wall in (*run.walls, run.wall(-1), run.wall(run.count)) if wall}
+    near = shapely.LineString(run.corners).buffer(SEARCH_REACH + 1)
+    own = {wall.id for wall in run.chain.walls}
+    standing = [
+        shapely.LineString(wall.ends)
+        for wall in layout.walls
+        if wall.id not in open_to_change
+        and near.intersects(shapely.LineString(wall.ends))
+        and (wall.id in own or _misfit(evidence, wall) < 0.75)
+    ]
+    blocked = shapely.union_all(shapely.buffer(standing, 0.04, cap_style="flat"))
+    shapely.prepare(blocked)
+    return lambda spots: BLOCKED_TOLL * shapely.contains_xy(blocked, *spots.T)
+
+
+def _misfit(evidence: Evidence, wall: Wall) -> float:
+    return float(evidence.misfit(Line.through(*wall.ends), np.linspace(0, wall.length, 30)).mean())
+
+
+def with_other_faces(evidence: Evidence, before: Layout, after: Layout, ids: set[int]) -> Layout:
+    """The two faces of a partition move together: the far one follows if it is no better supported."""
+    old_walls = facing_walls(before)
+    for wall in (old_walls[wall_id] for wall_id in ids):
+        far = other_face(before, wall.id, wall.ends.mean(axis=0))
+        if far and far.id in after and far.id not in ids and _misfit(evidence, far) >= 0.75:
+            options, better = infill_options(evidence, after, runs_of(after, {far.id})[0])
+            after = options[0] if better else after
+    return after

@@ -1,0 +1,1 @@
+"""A point cloud as evidence, and the layout that geometry proposes for it."""

@@ -1,0 +1,125 @@
+"""Doors and windows in a scan: rectangles on a wall whose sides are drawn by points and whose inside is bare."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import ndimage, signal
+
+from roomwright.inference.layout.evidence import Aperture
+from roomwright.inference.layout.scan.cloud import Cloud, settled_level
+from roomwright.scene.layout import OpeningKind, Wall
+
+CELL = 0.04
+MARGIN = 0.2
+INSET = 3
+MAX_CANDIDATES = 60
+# Limits in metres: width, height of the sill above the floor, and height.
+SIZES: dict[OpeningKind, tuple[tuple[float, float], ...]] = {
+    "door": ((0.55, 2.3), (0.0, 0.0), (1.8, 2.7)),
+    "window": ((0.42, 3.8), (0.06, 4.0), (0.4, 2.9)),
+}
+
+
+class Elevation:
+    """The points near a wall, seen from the front. Arrays are (rows up from the floor, columns along the wall)."""
+
+    def __init__(self, cloud: Cloud, wall: Wall, noise: float) -> None:
+        along, front = wall.local(cloud.points)
+        up = cloud.points[:, 2] - wall.floor
+        self._shape = int((wall.height + 2 * MARGIN) / CELL) + 1, int((wall.length + 2 * MARGIN) / CELL) + 1
+        near = (np.abs(front) < 0.5) & (np.abs(along - wall.length / 2) < wall.length / 2 + MARGIN)
+        near &= (up > -MARGIN) & (up < wall.height + MARGIN)
+        along, front, up, slab = along[near], front[near], up[near], 2 * noise + 0.015
+        face = np.abs(front) < slab
+        self.along, self.up = along[face], up[face]
+        self.face = self._filled(along[face], up[face])
+        self.recess = self._filled(*(axis[(front < -slab) & (front > -0.45)] for axis in (along, up)))
+        self.cover = self._filled(*(axis[front > slab] for axis in (along, up)))
+
+    def _filled(self, along: np.ndarray, up: np.ndarray) -> np.ndarray:
+        filled = np.zeros(self._shape, np.float32)
+        filled[cell(up), cell(along)] = 1
+        return filled
+
+
+def cell(metres: np.ndarray) -> np.ndarray:
+    return ((metres + MARGIN) / CELL).astype(int)
+
+
+def _mean(image: np.ndarray, low: np.ndarray, high: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Over each rectangle of cells, its limits included."""
+    sums = np.pad(image.cumsum(axis=0, dtype=float).cumsum(axis=1), ((1, 0), (1, 0)))
+    total = sums[high + 1, right + 1] - sums[low, right + 1] - sums[high + 1, left] + sums[low, left]
+    return total / np.maximum((high + 1 - low) * (right + 1 - left), 1)
+
+
+def _strokes(face: np.ndarray) -> np.ndarray:
+    """How far each cell lies on an upright stroke of points."""
+    return np.minimum(ndimage.uniform_filter(face, (5, 3)) * 15 / 3, 1)
+
+
+def _places(face: np.ndarray, values: np.ndarray, noise: float, count: int) -> np.ndarray:
+    """In metres: the columns where an upright stroke stands, or where the points stop."""
+    strokes = ndimage.uniform_filter1d(ndimage.uniform_filter1d(face, 2, axis=1), 15, axis=0)
+    beside = np.minimum(np.roll(strokes, INSET, axis=1), np.roll(strokes, -INSET, axis=1))
+    strength = (np.maximum(strokes - beside - 0.1, 0) ** 2).sum(axis=0)
+    peaks = signal.find_peaks(strength, height=0.1, distance=2)[0]
+    peaks = np.sort(peaks[np.argsort(-strength[peaks])[:count]])
+    return np.array([settled_level(values, peak * CELL - MARGIN, max(noise, 0.015)) for peak in peaks])
+
+
+def find_apertures(cloud: Cloud, wall: Wall, noise: float) -> list[Aperture]:
+    if wall.length < 0.5 or wall.height < 0.5 or wall.length * wall.height > 2000:
+        return []
+    view = Elevation(cloud, wall, noise)
+    jambs = _places(view.face, view.along, noise, 10 + int(4 * wall.length))
+    levels = _places(view.face.T, view.up, noise, 16)
+    jambs, levels = (
+        jambs[(jambs > 0.02) & (jambs < wall.length - 0.02)],
+        levels[(levels > 0.05) & (levels < wall.height - 0.06)],
+    )
+    found = []
+    for kind, (widths, sills, heights) in SIZES.items():
+        spans = [pair for pair in combinations(jambs, 2) if widths[0] <= pair[1] - pair[0] <= widths[1]]
+        rises = [
+            (sill, head)
+            for sill, head in combinations([0.0, *levels], 2)
+            if sills[0] <= sill <= sills[1] and heights[0] <= head - sill <= heights[1]
+        ]
+        if spans and rises:
+            boxes = np.array([(*span, *rise) for span in spans for rise in rises])
+            scores = _scores(view, kind, boxes) + 0.3 * (kind == "door") * _walked_through(cloud, wall, boxes)
+            for index in np.argsort(-scores)[:MAX_CANDIDATES]:
+                start, end, sill, head = boxes[index].tolist()
+                found.append(Aperture(kind, start, end, wall.floor + sill, wall.floor + head, float(scores[index])))
+    return sorted((aperture for aperture in found if aperture.score > 0.1), key=lambda aperture: -aperture.score)
+
+
+def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray:
+    left, right, low, high = cell(boxes).T
+    upright, level = _strokes(view.face), _strokes(view.face.T).T
+
+    def side(column: np.ndarray, inwards: int) -> np.ndarray:
+        on, within = (_mean(upright, low + 1, high - 1, c, c) for c in (column, column + inwards * (INSET + 1)))
+        return on - 0.7 * within
+
+    def bar(row: np.ndarray, inwards: int) -> np.ndarray:
+        on, within = (_mean(level, r, r, left + 1, right - 1) for r in (row, row + inwards * (INSET + 1)))
+        return on - 0.7 * within
+
+    inner = low + INSET + 1, high - INSET - 1, left + INSET + 1, right - INSET - 1
+    sides = np.array([side(left, 1), side(right, -1), bar(high, -1), *([bar(low, 1)] if kind == "window" else [])])
+    drawn = 0.55 * sides.mean(axis=0) + 0.45 * sides.min(axis=0)
+    clutter = _mean(ndimage.maximum_filter(view.face, 3), *inner)
+    if kind == "door":
+        return drawn + 0.1 - 0.3 * clutter - 0.12 * np.maximum(boxes[:, 1] - boxes[:, 0] - 1.05, 0)
+    # A picture has the same outline as a window, but no reveal behind it; furniture has its outline in front.
+    reveal = np.minimum(8 * _mean(view.recess, low, high, left, right), 1)
+    furniture = np.minimum(6 * _mean(view.cover, low, high, left, right), 1) * (boxes[:, 2] < 0.6)
+    return drawn - 0.08 - 0.3 * clutter + 0.2 * reveal - 0.2 * furniture - 0.15 * (boxes[:, 3] < 1.7)
+
+
+def _walked_through(cloud: Cloud, wall: Wall, boxes: np.ndarray) -> np.ndarray:
+    along, front = wall.local(cloud.walk)
+    passes = along[np.abs(front) < 0.08]
+    return ((boxes[:, :1] < passes) & (passes < boxes[:, 1:2])).any(axis=1)

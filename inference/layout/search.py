@@ -1,0 +1,163 @@
+"""The cheapest runs of wall along a set of lines: between two walls, or all round a room.
+
+An outline costs the evidence's misfit along it, and a little for each metre and each corner. So the ranking rewards
+explaining the evidence and being simple, and the best outline is a shortest path.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from scipy import sparse
+
+from roomwright.inference.layout.evidence import Evidence, Line
+from roomwright.scene.sight import cross, crossings
+
+STEP = 0.05
+LENGTH_COST = 0.12
+CORNER_COST = 0.24
+ODD_CORNER_COST = 0.1
+MIN_CORNER_SINE = 0.17
+MIN_WALL = 0.04
+
+Toll = Callable[[np.ndarray], np.ndarray]
+"""A further cost per metre at spots (n, 2), from what is known of the room rather than from the evidence."""
+
+
+def corner_cost(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Right angles are a preference, never a rule."""
+    return CORNER_COST + ODD_CORNER_COST * (np.abs(np.sum(first * second, axis=-1)) > 0.06)
+
+
+def outline_cost(evidence: Evidence, corners: np.ndarray, toll: Toll | None = None) -> float:
+    """Of the walls between corners (n, 2)."""
+    total, lines = 0.0, []
+    for a, b in pairwise(corners):
+        if (length := float(np.linalg.norm(b - a))) > 1e-6:
+            count, line = int(length / STEP) + 1, Line.through(a, b)
+            along = (np.arange(count) + 0.5) * length / count
+            total += length * float(
+                np.mean(LENGTH_COST + evidence.misfit(line, along) + (toll(line.at(along)) if toll else 0))
+            )
+            lines.append(line)
+    return total + sum(float(corner_cost(one.direction, other.direction)) for one, other in pairwise(lines))
+
+
+def fitted(evidence: Evidence, corners: np.ndarray, closed: bool) -> np.ndarray:
+    """Each wall settled onto the evidence. An open run keeps the lines of its first and last walls."""
+    pairs = list(pairwise([*corners, corners[0]] if closed else corners))
+    held = () if closed else (0, len(pairs) - 1)
+    lines = [Line.through(a, b) if index in held else evidence.fit(a, b) for index, (a, b) in enumerate(pairs)]
+    settled = corners.copy()
+    for index in range(0 if closed else 1, len(lines)):
+        corner = lines[index - 1].meet(lines[index])
+        if corner is not None and np.linalg.norm(corner - corners[index]) < 0.4:
+            settled[index] = corner
+    return settled if is_sound(settled, closed) else corners
+
+
+def is_sound(corners: np.ndarray, closed: bool) -> bool:
+    """No wall is a stub, and none crosses another."""
+    path = np.vstack([corners, corners[:1]]) if closed else corners
+    long_enough = np.linalg.norm(np.diff(path, axis=0), axis=1).min() >= MIN_WALL
+    return bool(len(corners) >= 2 + closed and long_enough and shapely.LineString(path).is_simple)
+
+
+class LineGraph:
+    """A state is being at a stop on a line, and heading one way along it: stop * 2, plus 1 for backwards."""
+
+    def __init__(
+        self, evidence: Evidence, lines: list[Line], area: shapely.Geometry, toll: Toll, marks: dict[int, np.ndarray]
+    ) -> None:
+        """Stops are the crossings inside `area`, after one for each of `marks`, a spot on the line of that index."""
+        origins, directions = np.array([line.origin for line in lines]), np.array([line.direction for line in lines])
+        first, second = np.triu_indices(len(lines), 1)
+        definite = np.abs(cross(directions[first], directions[second])) > MIN_CORNER_SINE
+        first, second = first[definite], second[definite]
+        along = cross(origins[second] - origins[first], directions[second]) / cross(
+            directions[first], directions[second]
+        )
+        spots = origins[first] + along[:, None] * directions[first]
+        wanted, reaches = shapely.contains_xy(area, *spots.T), np.array([line.reach for line in lines])
+        for owner in (first, second):
+            along = np.sum((spots - origins[owner]) * directions[owner], axis=1)
+            wanted &= (reaches[owner, 0] <= along) & (along <= reaches[owner, 1])
+        first, second, spots = first[wanted], second[wanted], spots[wanted]
+        self._owners = np.concatenate([list(marks), first, second]).astype(int)
+        self._spots = np.vstack([*marks.values(), spots, spots])
+
+        stops = len(marks) + np.arange(len(spots))
+        turning = corner_cost(directions[first], directions[second])
+        edges = [
+            (2 * a + way_in, 2 * b + way_out, turning)
+            for a, b in ((stops, stops + len(spots)), (stops + len(spots), stops))
+            for way_in in (0, 1)
+            for way_out in (0, 1)
+        ]
+        for index, line in enumerate(lines):
+            edges += self._runs(evidence, line, np.flatnonzero(self._owners == index), toll)
+        self._sources, self._targets, self._costs = (np.concatenate(column) for column in zip(*edges, strict=True))
+
+    def _runs(
+        self, evidence: Evidence, line: Line, stops: np.ndarray, toll: Toll
+    ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        if len(stops) < 2:
+            return []
+        stops = stops[np.argsort(line.along(self._spots[stops]))]
+        along = line.along(self._spots[stops])
+        bounds = np.arange(along[0], along[-1] + 2 * STEP, STEP)
+        middles = bounds[:-1] + STEP / 2
+        rate = LENGTH_COST + evidence.misfit(line, middles) + toll(line.at(middles))
+        costs = np.diff(np.interp(along, bounds, np.append(0, np.cumsum(rate) * STEP))) + 1e-9
+        return [(2 * stops[:-1], 2 * stops[1:], costs), (2 * stops[1:] + 1, 2 * stops[:-1] + 1, costs)]
+
+    def paths(self, count: int) -> Iterator[np.ndarray]:
+        """Corners from the first mark to the second, forwards along both their lines.
+
+        After the cheapest come those that do without the longest wall of each earlier one.
+        """
+        allowed = np.ones(len(self._costs), bool)
+        for _ in range(count):
+            distances, previous = self._search(allowed, [0])
+            if not np.isfinite(distances[0, 2]):
+                return
+            stops = self._trace(previous[0], 2)
+            turns = np.flatnonzero(np.diff(self._owners[stops]))
+            corners = self._spots[stops[[0, *turns, -1]]]
+            yield corners
+            if len(turns) < 2:
+                return
+            longest = np.linalg.norm(np.diff(corners[1:-1], axis=0), axis=1).argmax()
+            allowed &= self._owners[self._sources // 2] != self._owners[stops[turns[longest] + 1]]
+
+    def loop(self, centre: np.ndarray) -> np.ndarray | None:
+        """The corners of the cheapest sound outline that goes counter-clockwise round a spot."""
+        ray = np.array([[0.8, 0.6001]])
+        ends = np.stack([self._spots[self._sources // 2], self._spots[self._targets // 2]], axis=1)
+        # The graph is cut along a ray from the spot; a loop is then one cut edge and the way back round to it.
+        cut = np.isfinite(crossings(ends, centre, ray)[0])
+        closing = np.flatnonzero(cut & (cross(ray, ends[:, 1] - ends[:, 0]) > 0))
+        if not len(closing):
+            return None
+        distances, previous = self._search(~cut, self._targets[closing])
+        totals = distances[np.arange(len(closing)), self._sources[closing]] + self._costs[closing]
+        for best in np.argsort(totals)[: np.isfinite(totals).sum()]:
+            stops = self._trace(previous[best], self._sources[closing[best]])
+            corners = self._spots[stops[np.flatnonzero(np.diff(self._owners[stops]))]]
+            corners = corners[np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1) >= MIN_WALL]
+            if len(corners) >= 3 and is_sound(corners, closed=True):
+                return corners
+        return None
+
+    def _search(self, allowed: np.ndarray, starts: np.ndarray | list[int]) -> tuple[np.ndarray, np.ndarray]:
+        size = 2 * len(self._spots)
+        graph = sparse.csr_array((self._costs[allowed], (self._sources[allowed], self._targets[allowed])), (size, size))
+        return sparse.csgraph.dijkstra(graph, indices=starts, return_predecessors=True)
+
+    @staticmethod
+    def _trace(previous: np.ndarray, state: int) -> np.ndarray:
+        states = [state]
+        while previous[states[-1]] >= 0:
+            states.append(previous[states[-1]])
+        return np.array(states[::-1]) // 2

@@ -1,0 +1,109 @@
+"""Estimating and correcting the layout of a panorama or a scan."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from roomwright.inference.corrections import Add, Correction, Delete, Options
+from roomwright.inference.layout import fixes
+from roomwright.inference.layout.evidence import Evidence
+from roomwright.inference.layout.openings import with_found_openings
+from roomwright.inference.layout.scan.evidence import ScanEvidence
+from roomwright.inference.layout.scan.rooms import estimate_walls
+from roomwright.inference.panorama.edges import Edges
+from roomwright.inference.progress import Progress, part, silent
+from roomwright.scene import Layout, Panorama, Pose, RoomwrightError, Scan
+from roomwright.scene.rooms import camera_room
+
+if TYPE_CHECKING:
+    from roomwright.inference.panorama.reading import Reading
+
+CAMERA_HEIGHTS = (0.2, 5.0)
+
+_scan_evidence: WeakKeyDictionary[Scan, ScanEvidence] = WeakKeyDictionary()
+_edges: WeakKeyDictionary[Panorama, Edges] = WeakKeyDictionary()
+
+
+def estimate_layout(
+    scene: Panorama | Scan,
+    *,
+    camera_height: float | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Layout:
+    """Walls, doors and windows. A photograph's scale comes from `camera_height`, which is estimated if not given."""
+    evidence: Evidence
+    if isinstance(scene, Scan):
+        progress(0.0, "Looking for walls")
+        evidence = _evidence_of_scan(scene)
+        walls = estimate_walls(evidence, part(progress, 0.4, 0.8))
+    else:
+        from roomwright.inference.panorama.room import estimate_room
+
+        if camera_height is not None and not CAMERA_HEIGHTS[0] <= camera_height <= CAMERA_HEIGHTS[1]:
+            raise RoomwrightError("The camera height is in metres, from {} to {}.".format(*CAMERA_HEIGHTS))
+        reading, edges = _look_at(scene, device, part(progress, 0, 0.8))
+        walls, evidence = estimate_room(reading, edges, camera_height or reading.camera_height)
+    return with_found_openings(evidence, walls, part(progress, 0.8, 1))
+
+
+def fix(
+    scene: Panorama | Scan,
+    layout: Layout,
+    correction: Correction,
+    *,
+    pose: Pose | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Layout:
+    """The layout after an `Infill`, an `Add` or a `Delete`. It is unchanged if nothing fits better."""
+    return fix_options(scene, layout, correction, pose=pose, device=device, progress=progress).layouts[0]
+
+
+def fix_options(
+    scene: Panorama | Scan,
+    layout: Layout,
+    correction: Correction,
+    *,
+    pose: Pose | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Options:
+    """What `fix` returns, then the alternatives in order, with a note on any side effect."""
+    if isinstance(correction, Delete):
+        return fixes.delete(layout, correction.ids)
+    evidence = _evidence(scene, layout, device, part(progress, 0, 0.7))
+    progress(0.7, "Fitting")
+    if isinstance(correction, Add):
+        return fixes.add(evidence, layout, correction.kind, pose)
+    return fixes.infill(evidence, layout, correction.ids)
+
+
+def _evidence(scene: Panorama | Scan, layout: Layout, device: str | None, progress: Progress) -> Evidence:
+    if isinstance(scene, Scan):
+        evidence = _evidence_of_scan(scene)
+        low, high = evidence.cloud.points[:, :2].min(axis=0) - 5, evidence.cloud.points[:, :2].max(axis=0) + 5
+        if layout.walls and not any(np.all((low < w.ends) & (w.ends < high)) for w in layout.walls):
+            raise RoomwrightError("The layout lies outside the scan. Is it the layout of another recording?")
+        return evidence
+    from roomwright.inference.panorama.evidence import PhotoEvidence
+
+    room = camera_room(layout)
+    return PhotoEvidence(*_look_at(scene, device, progress), room.floor, room.ceiling)
+
+
+def _evidence_of_scan(scan: Scan) -> ScanEvidence:
+    if scan not in _scan_evidence:
+        _scan_evidence[scan] = ScanEvidence(scan)
+    return _scan_evidence[scan]
+
+
+def _look_at(panorama: Panorama, device: str | None, progress: Progress) -> tuple["Reading", Edges]:
+    # Imported here because it brings in torch, which scans do without.
+    progress(0.0, "Loading the model")
+    from roomwright.inference.panorama.reading import read_panorama
+
+    if panorama not in _edges:
+        _edges[panorama] = Edges(panorama.rgb)
+    return read_panorama(panorama, device, progress), _edges[panorama]

@@ -1,0 +1,1 @@
+"""The layout of a photograph, and the class of each of its pixels."""

@@ -1,0 +1,85 @@
+"""Running the network on a photograph. The result is kept for as long as the photograph is."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+
+from roomwright import resources
+from roomwright.inference.backbone import load_backbone
+from roomwright.inference.devices import choose_device
+from roomwright.inference.panorama import network
+from roomwright.inference.progress import Progress, part
+from roomwright.inference.weights import read_weights
+from roomwright.scene import Panorama, sphere
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Probabilities and angles on the network's grid of columns, and half as many rows."""
+
+    latitudes: np.ndarray  # (2, columns): of the ceiling's boundary and the floor's
+    deviations: np.ndarray  # (2, columns), in radians
+    corners: np.ndarray  # (columns,)
+    surfaces: np.ndarray  # (rows, columns, classes)
+    openings: np.ndarray  # (rows, columns, 2): door, window
+    camera_height: float
+
+
+_readings: WeakKeyDictionary[Panorama, Reading] = WeakKeyDictionary()
+
+
+@cache
+def load_head(path: Path, device: torch.device) -> network.PanoramaHead:
+    config, tensors = read_weights(path)
+    head = network.PanoramaHead(network.HeadConfig(**config))
+    head.load_state_dict(tensors)
+    return head.to(device).eval()
+
+
+def read_panorama(panorama: Panorama, device: str | None, progress: Progress) -> Reading:
+    if panorama not in _readings:
+        _readings[panorama] = _read(panorama, choose_device(device), progress)
+    return _readings[panorama]
+
+
+@torch.no_grad()
+def _read(panorama: Panorama, device: torch.device, progress: Progress) -> Reading:
+    backbone, head = load_backbone(device, part(progress, 0, 0.3)), load_head(resources.PANORAMA_WEIGHTS, device)
+    small = sphere.resized(panorama.rgb, network.INPUT_WIDTH)
+    views = []
+    # The backbone sees a seam where there is none, so it looks twice: the second time turned about, in a mirror.
+    for index, view in enumerate((small, np.roll(small[:, ::-1], small.shape[1] // 2, axis=1))):
+        pixels, detail = (
+            network.as_tensor(torch.from_numpy(image)[None].to(device))
+            for image in (view, sphere.resized(view, network.DETAIL_WIDTH))
+        )
+        views.append(head(backbone(pixels, part(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index)), detail))
+    maps = [
+        ((first + second.roll(network.OUTPUT_WIDTH // 2, -1).flip(-1)) / 2)[0]
+        for first, second in zip(views[0][:4], views[1][:4], strict=True)
+    ]
+    rows, spread = _peaks(maps[0].softmax(dim=1).cpu().numpy())
+    height = network.OUTPUT_WIDTH // 2
+    return Reading(
+        latitudes=sphere.latitude(rows + np.array([[0], [height // 2]]), height),
+        deviations=spread * np.pi / height,
+        corners=maps[1].sigmoid().cpu().numpy(),
+        surfaces=maps[2].softmax(dim=0).permute(1, 2, 0).contiguous().cpu().numpy(),
+        openings=maps[3].sigmoid().permute(1, 2, 0).contiguous().cpu().numpy(),
+        camera_height=float(views[0].camera_height + views[1].camera_height) / 2,
+    )
+
+
+def _peaks(odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For (2, rows, columns) probabilities: the middle of each column's main peak, and how unsure it is, in rows."""
+    rows = np.arange(odds.shape[1])[:, None]
+    median = (odds.cumsum(axis=1) >= 0.5).argmax(axis=1)
+    near = odds * (np.abs(rows - median[:, None]) <= 2)
+    centre = (near * rows).sum(axis=1) / near.sum(axis=1)
+    # Even a sure answer is shared between two rows; that much is no doubt.
+    unavoidable = 2 * (centre % 1) * (1 - centre % 1)
+    return centre, 0.15 + np.maximum((odds * np.abs(rows - centre[:, None])).sum(axis=1) - unavoidable, 0)

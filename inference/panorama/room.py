@@ -1,0 +1,42 @@
+"""The walls of the room that a photograph was taken in."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from roomwright.inference.layout.search import fitted, is_sound
+from roomwright.inference.panorama import outline
+from roomwright.inference.panorama.edges import LOG_SCALES, SCALE_STEP, Edges
+from roomwright.inference.panorama.evidence import PhotoEvidence, ceiling_ratio
+from roomwright.inference.panorama.reading import Reading
+from roomwright.scene.errors import RoomwrightError
+from roomwright.scene.layout import Layout, loop_of_walls
+
+CEILING_DOUBT = 0.02
+
+
+def estimate_room(reading: Reading, edges: Edges, camera_height: float) -> tuple[Layout, PhotoEvidence]:
+    rough = PhotoEvidence(reading, edges, -camera_height, camera_height * ceiling_ratio(reading))
+    corners = outline.joined(outline.straight_stretches(rough.boundary, rough.angle), len(reading.corners))
+    if len(corners) < 3 or not is_sound(corners, True) or not shapely.contains_xy(shapely.Polygon(corners), 0, 0):
+        corners = np.array(shapely.Polygon(rough.boundary.spots[::-1]).simplify(0.3).exterior.coords)[:-1]
+    if len(corners) < 3:
+        raise RoomwrightError("No room was found in the panorama.")
+    ceiling = _sharpened_ceiling(rough, corners)
+    evidence = PhotoEvidence(reading, edges, -camera_height, ceiling)
+    walls = loop_of_walls(fitted(evidence, corners, closed=True), -camera_height, camera_height + ceiling)
+    return Layout(tuple(walls)), evidence
+
+
+def _sharpened_ceiling(evidence: PhotoEvidence, corners: np.ndarray) -> float:
+    """The height at which the most walls find an edge at the floor and at the ceiling both."""
+    shifts = np.arange(-50, 51)
+    total = -0.5 * (shifts * SCALE_STEP / CEILING_DOUBT) ** 2
+    for a, b in pairwise([*corners, corners[0]]):
+        belief, ceiling, floor = evidence.edge_scores(a, b)
+        share = np.arccos(np.clip(a @ b / np.linalg.norm(a) / np.linalg.norm(b), -1, 1)) / (np.pi / 2)
+        # Raising the ceiling by a factor moves its edge as bringing the wall nearer by that factor does.
+        moved = ceiling[np.clip(np.arange(len(LOG_SCALES)) - shifts[:, None], 0, len(LOG_SCALES) - 1)]
+        total += share * (belief + floor + moved).max(axis=1)
+    return float(evidence.levels[0] * np.exp(shifts[total.argmax()] * SCALE_STEP))

@@ -1,0 +1,48 @@
+"""A square-on view of part of a plane, at about the photograph's own resolution."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from roomwright.scene import sphere
+from roomwright.scene.planes import Plane
+
+MAX_PIXELS = 5_000_000
+MIN_SIDE = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A grid of `shape` on a plane. Its first pixel is at the spot `low`, and each is `step` metres wide."""
+
+    plane: Plane
+    low: np.ndarray
+    step: float
+    shape: tuple[int, int]
+
+    @staticmethod
+    def around(plane: Plane, rays: np.ndarray, margin: float, width: int) -> "Sheet":
+        """Covers what `rays` (n, 3) see, and `margin` metres round it, for a panorama `width` pixels wide."""
+        spots = plane.spots(rays)
+        step = float(np.percentile(np.linalg.norm(plane.points(*spots.T), axis=0), 15)) * 2 * np.pi / width
+        low = np.maximum(spots.min(axis=0) - margin, plane.bounds[0] - 4 * step)
+        high = np.minimum(spots.max(axis=0) + margin, plane.bounds[1] + 4 * step)
+        size = np.maximum(high - low, MIN_SIDE * step)
+        step = max(step, float(np.sqrt(size.prod() / MAX_PIXELS)), float(size.max()) / 16000)
+        return Sheet(plane, low, step, (int(size[1] / step) + 2, int(size[0] / step) + 2))
+
+    def points(self) -> list[np.ndarray]:
+        """x, y and z of each pixel."""
+        t, s = (np.arange(side, dtype=np.float32) * self.step for side in self.shape)
+        return self.plane.points(s[None] + float(self.low[0]), t[:, None] + float(self.low[1]))
+
+    def pixels(self, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Where each pixel lies in a panorama of that width."""
+        x, y, z = self.points()
+        return sphere.project(x, y, z, width)
+
+    def seen_along(self, image: np.ndarray, rays: np.ndarray, interpolation: int) -> np.ndarray:
+        """An image on this sheet, sampled where rays (h, w, 3) meet it."""
+        places = (self.plane.spots(rays) - self.low.astype(np.float32)) / self.step
+        return cv2.remap(image, places[..., 0], places[..., 1], interpolation, borderMode=cv2.BORDER_REPLICATE)

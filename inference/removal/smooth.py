@@ -1,0 +1,45 @@
+"""Smooth fields from scattered pixels."""
+
+import cv2
+import numpy as np
+
+
+def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    interpolation = cv2.INTER_AREA if shape[0] < image.shape[0] else cv2.INTER_LINEAR
+    return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
+
+
+def distance_from(mask: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3)
+
+
+def membrane(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Values (h, w, 3) kept where `known`, and stretched smoothly between, coarse to fine."""
+    return _membrane(values * known[..., None], known.astype(np.float32))
+
+
+def _membrane(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    height, width = weights.shape
+    if max(height, width) <= 2:
+        return np.broadcast_to(sums.sum(axis=(0, 1)) / max(weights.sum(), 1e-12), sums.shape).astype(np.float32)
+    half = (height + 1) // 2, (width + 1) // 2
+    field = resize(
+        _membrane(*(cv2.resize(v, half[::-1], interpolation=cv2.INTER_AREA) for v in (sums, weights))), weights.shape
+    )
+    hold = np.minimum(2 * weights, 1)[..., None]
+    held, loose = sums * (hold / np.maximum(weights, 1e-12)[..., None]), np.repeat(1 - hold, 3, axis=2)
+    field = field * loose + held
+    for _ in range(int(np.clip(4e5 / weights.size, 1, 24))):
+        field = cv2.blur(field, (3, 3), borderType=cv2.BORDER_REPLICATE) * loose + held
+    return field
+
+
+def low_pass(values: np.ndarray, known: np.ndarray, sigma: float) -> np.ndarray:
+    """The known values, blurred among themselves and carried across the rest."""
+    weights = known.astype(np.float32)
+    shape = tuple(max(2, round(side / max(sigma / 2.5, 1))) for side in known.shape)
+    sums, weights = resize(values * weights[..., None], shape), resize(weights, shape)
+    near = sigma * shape[0] / known.shape[0]
+    means = cv2.GaussianBlur(sums, (0, 0), near) / (cv2.GaussianBlur(weights, (0, 0), near)[..., None] + 1e-12)
+    field = membrane(means, weights > 0.3 * weights.max())
+    return cv2.resize(cv2.GaussianBlur(field, (0, 0), 0.6), known.shape[::-1], interpolation=cv2.INTER_CUBIC)

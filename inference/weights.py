@@ -1,0 +1,26 @@
+"""Our own trained weights: half-precision safetensors that carry their network's settings."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+
+from roomwright.scene.formats.atomic import replacing
+
+
+def save_weights(network: torch.nn.Module, config: Any, path: Path) -> None:
+    """`config` is the dataclass that the network was built from."""
+    tensors = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
+    with replacing(path) as scratch:
+        save_file(
+            {name: t.contiguous() for name, t in tensors.items()}, scratch, {"config": json.dumps(asdict(config))}
+        )
+
+
+def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    with safe_open(path, "pt") as file:
+        return json.loads(file.metadata()["config"]), load_file(path)

@@ -1,0 +1,9 @@
+"""Files that ship with the product: trained weights, the sample and icons."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+PANORAMA_WEIGHTS = FOLDER / "panorama.safetensors"
+SAMPLE_PANORAMA = FOLDER / "sample" / "room.jpg"
+SAMPLE_WALK = FOLDER / "sample" / "walk"
+ICONS = FOLDER / "icons"

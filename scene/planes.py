@@ -1,0 +1,71 @@
+"""The planes of the room around a panorama's camera, and which one each pixel shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from roomwright.scene import sphere
+from roomwright.scene.layout import UP, Layout, loop_of_walls
+from roomwright.scene.rooms import camera_room
+from roomwright.scene.sight import Surface, nearest_walls
+
+HORIZON = 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A spot (s, t) on the plane is the point `origin + s * axes[0] + t * axes[1]`. `bounds` is (2, 2): low, high."""
+
+    surface: Surface
+    origin: np.ndarray
+    axes: np.ndarray
+    bounds: np.ndarray
+
+    @property
+    def normal(self) -> np.ndarray:
+        return np.cross(*self.axes)
+
+    def spots(self, rays: np.ndarray) -> np.ndarray:
+        """Where rays (..., 3) from the camera meet the plane. Those that miss it land far off."""
+        normal, axes = self.normal.astype(rays.dtype), self.axes.astype(rays.dtype)
+        depth = float(self.origin @ normal)
+        reach = abs(depth) / np.maximum(rays @ (normal * (1 if depth > 0 else -1)), 1e-3)
+        return (rays @ axes.T) * reach[..., None] - (axes @ self.origin).astype(rays.dtype)
+
+    def points(self, s: np.ndarray, t: np.ndarray) -> list[np.ndarray]:
+        """x, y and z of spots whose coordinates broadcast."""
+        return [float(o) + s * float(a) + t * float(b) for o, a, b in zip(self.origin, *self.axes, strict=True)]
+
+
+class RoomPlanes:
+    """`planes` holds the floor, the ceiling and then the walls. Far walls close whatever the layout leaves open."""
+
+    def __init__(self, layout: Layout, width: int) -> None:
+        self.room = room = camera_room(layout)
+        far = loop_of_walls(
+            HORIZON * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]), room.floor, room.ceiling - room.floor
+        )
+        walls = (*(wall for wall in room.walls if abs(wall.local(np.zeros(2))[1]) > 1e-3), *far)
+        self.width = width
+        self._wall_seen, distances = nearest_walls(walls, sphere.headings(width))
+        self._boundaries = sphere.row_of(np.arctan2([[room.floor], [room.ceiling]], distances), width // 2)
+        x, y = max(walls[:-4] or walls, key=lambda wall: wall.length).direction
+        level = np.array([(x, y, 0), (-y, x, 0)])
+        outline = np.vstack([walls[index].ends for index in np.unique(self._wall_seen)]) @ level[:, :2].T
+        extent = np.array([outline.min(axis=0), outline.max(axis=0)])
+        self.planes = [
+            Plane(Surface.FLOOR, room.floor * UP, level, extent),
+            Plane(Surface.CEILING, room.ceiling * UP, level, extent),
+        ]
+        for wall in walls:
+            axes, bounds = (
+                np.array([(*wall.direction, 0), UP]),
+                np.array([(0, room.floor), (wall.length, room.ceiling)]),
+            )
+            self.planes.append(Plane(Surface.WALL, np.append(wall.ends[0], 0), axes, bounds))
+
+    def seen_at(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """The index of the plane at pixels, which broadcast and may lie across the seam."""
+        columns = np.rint(u).astype(np.int32) % self.width
+        floor, ceiling = self._boundaries.astype(np.float32)[:, columns]
+        return np.where(v > floor, 0, np.where(v < ceiling, 1, (self._wall_seen + 2).astype(np.int16)[columns]))

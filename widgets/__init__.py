@@ -1,0 +1,1 @@
+"""Views. They draw what they are handed and emit what the user meant."""

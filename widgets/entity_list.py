@@ -1,0 +1,55 @@
+"""The list of walls, doors and windows."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from roomwright.scene import Layout, Wall
+from roomwright.widgets import style
+
+ID = Qt.ItemDataRole.UserRole
+
+
+class EntityList(QTreeWidget):
+    hovered = Signal(object)  # an id, or None
+    chosen = Signal(object)  # a frozenset of ids
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._items: dict[int, QTreeWidgetItem] = {}
+        self.setHeaderLabels(["Name", "Size (m)"])
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.setRootIsDecorated(False)
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.itemEntered.connect(lambda item: self.hovered.emit(item.data(0, ID)))
+        self.itemSelectionChanged.connect(
+            lambda: self.chosen.emit(frozenset(i.data(0, ID) for i in self.selectedItems()))
+        )
+
+    def show_layout(self, layout: Layout, estimated_scale: bool) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            self._items = {}
+            for entity in sorted(layout, key=lambda entity: (entity.kind != "wall", entity.kind, entity.id)):
+                width = entity.length if isinstance(entity, Wall) else entity.width
+                size = f"{'≈ ' * estimated_scale}{width:.2f} × {entity.height:.2f}"
+                item = self._items[entity.id] = QTreeWidgetItem(self, [f"{entity.kind.title()} {entity.id}", size])
+                swatch = QPixmap(10, 10)
+                swatch.fill(QColor(style.ENTITY_COLOURS[entity.kind]))
+                item.setIcon(0, QIcon(swatch))
+                item.setData(0, ID, entity.id)
+
+    def highlight(self, selection: frozenset[int], hover: int | None) -> None:
+        with QSignalBlocker(self):
+            for entity_id, item in self._items.items():
+                item.setSelected(entity_id in selection)
+                font = item.font(1)
+                font.setBold(entity_id == hover)
+                item.setFont(1, font)
+
+    def leaveEvent(self, event: Any) -> None:
+        self.hovered.emit(None)

@@ -1,0 +1,47 @@
+"""The status bar: what the tool does, what just happened, and the running job."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+NOTICE_MILLISECONDS = 9000
+
+
+class StatusLine(QStatusBar):
+    cancelled = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._hint = ""
+        self.words, self._job, self.device = QLabel(), QLabel(), QLabel()
+        self.progress, self.cancel = QProgressBar(), QToolButton()
+        self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for label in (self.words, self._job):
+            label.setTextFormat(Qt.TextFormat.PlainText)
+        self.progress.setFixedWidth(140)
+        self.progress.setTextVisible(False)
+        self.cancel.setText("Cancel")
+        self.cancel.clicked.connect(self.cancelled)
+        self.addWidget(self.words, 1)
+        for widget in (self._job, self.progress, self.cancel, self.device):
+            self.addPermanentWidget(widget)
+        # A constant height, so that the views don't shift under the pointer when a job starts.
+        self.setFixedHeight(self.sizeHint().height())
+        self._timer = QTimer(self, singleShot=True, interval=NOTICE_MILLISECONDS)
+        self._timer.timeout.connect(lambda: self.words.setText(self._hint))
+        self.show_busy(False)
+
+    def show_hint(self, hint: str) -> None:
+        self._hint = hint
+        self.words.setText(hint)
+
+    def notify(self, notice: str) -> None:
+        self.words.setText(notice)
+        self._timer.start()
+
+    def show_busy(self, busy: bool) -> None:
+        for widget in (self._job, self.progress, self.cancel):
+            widget.setVisible(busy)
+
+    def show_progress(self, share: float, message: str) -> None:
+        self.progress.setValue(round(100 * share))
+        self._job.setText(f"{message}…")

@@ -1,0 +1,32 @@
+"""The tools, and the pointer events that views hand to them."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+
+class Tool(Enum):
+    """The value is what the status line says of the tool."""
+
+    BRUSH = "Paint over furniture, then press Enter to remove it. [ and ] size the brush."
+    LASSO = "Draw round furniture, then press Enter to remove it."
+    ERASER = "Rub out part of the mask. [ and ] size the eraser."
+    FIX = "Click a wrong wall, door or window. Click again for alternatives; Shift-click gathers walls for Enter."
+    SELECT = "Click to select, Shift-click to add. Enter fixes the selection and Delete removes it."
+    ADD_DOOR = "Click a wall where a door is missing."
+    ADD_WINDOW = "Click a wall where a window is missing."
+    ADD_WALL = "Click the floor where a wall is missing."
+
+    @property
+    def paints(self) -> bool:
+        return self in (Tool.BRUSH, Tool.LASSO, Tool.ERASER)
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """The ray under the pointer, in the layout's frame. `extends` is whether Shift is held."""
+
+    origin: np.ndarray
+    ray: np.ndarray
+    extends: bool = False
