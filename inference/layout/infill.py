@@ -8,15 +8,16 @@ import shapely
 
 from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.inference.layout.outlines import with_outline
-from roomwright.inference.layout.search import LineGraph, Toll, fitted, is_sound, outline_cost
+from roomwright.inference.layout.search import LineGraph, Toll, fitted, is_sound, outline_cost, toll_along
 from roomwright.scene.layout import Layout, Wall
 from roomwright.scene.rooms import Chain, chains, facing_walls, other_face
 
 SEARCH_REACH = 3.0
-MAX_SLIDE = 1.6
+MAX_SLIDE, HOLD = 1.6, 0.1
 SLIDE_COST = 0.08
 BLOCKED_TOLL = 4.0
-ALTERNATIVES = 5
+STRAY, STRAY_TOLL = 0.7, 0.12
+ALTERNATIVES = 4
 SAME_PLACE = 0.03
 
 
@@ -79,10 +80,10 @@ def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[L
     proposals = _between(evidence, run, toll, ends) if ends else _all_round(evidence, run, toll)
 
     def cost(path: np.ndarray) -> float:
-        slide = np.linalg.norm(path[[1, -2]] - current[[1, -2]], axis=1).sum() if ends else 0
+        slide = _sliding_cost(evidence, run, path[1], path[-2]) if ends else 0
         # An open chain has no wall to pay for beyond its end.
         paid = path[bool(ends and not run.wall(-1)) : len(path) - bool(ends and not run.wall(run.count))]
-        return outline_cost(evidence, paid, toll) + SLIDE_COST * float(slide)
+        return outline_cost(evidence, paid) + toll_along(path[1:-1] if ends else path, toll) + slide
 
     seen, options, costs = [current], [], []
     for path in sorted(proposals, key=cost):
@@ -92,6 +93,18 @@ def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[L
                 options.append(option)
                 costs.append(cost(path))
     return options, bool(options) and costs[0] < cost(current) - 0.02
+
+
+def _sliding_cost(evidence: Evidence, run: Run, first: np.ndarray, last: np.ndarray) -> float:
+    """Moving an end corner costs a little, and giving up wall that the evidence supports costs more."""
+    cost = 0.0
+    for neighbour, old, new in zip((run.wall(-1), run.wall(run.count)), run.corners[[0, -1]], (first, last), strict=True):
+        moved = float(np.linalg.norm(new - old))
+        cost += SLIDE_COST * moved
+        if neighbour and moved > 0 and 0 <= neighbour.local(new)[0] <= neighbour.length:
+            support = 1 - evidence.misfit(Line.through(old, new), np.linspace(0, moved, 12)).mean()
+            cost += moved * (0.25 + 0.6 * float(support))
+    return cost
 
 
 def _held_ends(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
@@ -121,8 +134,11 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
     # Where little was seen, the walls most likely leave the known corners at right angles.
     guesses = [Line(first, entry.normal), Line(last, leaving.normal)]
     lines = [entry, leaving, *_nearby_lines(evidence, area), *guesses]
-    graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, toll, {0: ends[0], 1: ends[1]})
-    paths = [*graph.paths(ALTERNATIVES), np.vstack([ends[0], run.corners, ends[1]])]
+    paths = [np.vstack([ends[0], run.corners, ends[1]])]
+    # Shortening the neighbours makes any outline cheaper, so the search is also made with that ruled out.
+    for held in (ends, (first - HOLD * entry.direction, last + HOLD * leaving.direction)):
+        graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, toll, dict(enumerate(held)))
+        paths += [np.vstack([ends[0], path[1:-1], ends[1]]) for path in graph.paths(ALTERNATIVES)]
     straight = np.array([ends[0], first, last, ends[1]])
     proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
     return [_steadied(path, first, last) for path in proposals if is_sound(path, closed=False)]
@@ -162,20 +178,27 @@ def _all_round(evidence: Evidence, run: Run, toll: Toll) -> list[np.ndarray]:
 
 
 def _toll(evidence: Evidence, layout: Layout, run: Run) -> Toll:
-    """Walls that stay are in the way, unless the evidence is against them as well."""
-    open_to_change = {wall.id for wall in (*run.walls, run.wall(-1), run.wall(run.count)) if wall}
+    """The answer lies near the click. Walls that stay are in the way, unless the evidence is against them too."""
+    selected = {wall.id for wall in run.walls}
     near = shapely.LineString(run.corners).buffer(SEARCH_REACH + 1)
     own = {wall.id for wall in run.chain.walls}
     standing = [
         shapely.LineString(wall.ends)
         for wall in layout.walls
-        if wall.id not in open_to_change
+        if wall.id not in selected
         and near.intersects(shapely.LineString(wall.ends))
         and (wall.id in own or _misfit(evidence, wall) < 0.75)
     ]
     blocked = shapely.union_all(shapely.buffer(standing, 0.04, cap_style="flat"))
+    blocked = shapely.difference(blocked, shapely.MultiPoint(run.corners[[0, -1]]).buffer(0.08))
     shapely.prepare(blocked)
-    return lambda spots: BLOCKED_TOLL * shapely.contains_xy(blocked, *spots.T)
+    path = shapely.LineString(run.corners)
+
+    def toll(spots: np.ndarray) -> np.ndarray:
+        strayed = np.maximum(shapely.distance(path, shapely.points(spots)) - STRAY, 0)
+        return BLOCKED_TOLL * shapely.contains_xy(blocked, *spots.T) + STRAY_TOLL * strayed
+
+    return toll
 
 
 def _misfit(evidence: Evidence, wall: Wall) -> float:

@@ -30,18 +30,23 @@ def corner_cost(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return CORNER_COST + ODD_CORNER_COST * (np.abs(np.sum(first * second, axis=-1)) > 0.06)
 
 
-def outline_cost(evidence: Evidence, corners: np.ndarray, toll: Toll | None = None) -> float:
-    """Of the walls between corners (n, 2)."""
-    total, lines = 0.0, []
+def _steps(corners: np.ndarray) -> Iterator[tuple[Line, np.ndarray, float]]:
+    """Each wall's line, evenly spaced places along it, and its length."""
     for a, b in pairwise(corners):
         if (length := float(np.linalg.norm(b - a))) > 1e-6:
-            count, line = int(length / STEP) + 1, Line.through(a, b)
-            along = (np.arange(count) + 0.5) * length / count
-            total += length * float(
-                np.mean(LENGTH_COST + evidence.misfit(line, along) + (toll(line.at(along)) if toll else 0))
-            )
-            lines.append(line)
-    return total + sum(float(corner_cost(one.direction, other.direction)) for one, other in pairwise(lines))
+            count = int(length / STEP) + 1
+            yield Line.through(a, b), (np.arange(count) + 0.5) * length / count, length
+
+
+def outline_cost(evidence: Evidence, corners: np.ndarray) -> float:
+    """Of the walls between corners (n, 2)."""
+    steps = list(_steps(corners))
+    walls = sum(length * (LENGTH_COST + evidence.misfit(line, along).mean()) for line, along, length in steps)
+    return float(walls + sum(corner_cost(one[0].direction, other[0].direction) for one, other in pairwise(steps)))
+
+
+def toll_along(corners: np.ndarray, toll: Toll) -> float:
+    return float(sum(length * toll(line.at(along)).mean() for line, along, length in _steps(corners)))
 
 
 def fitted(evidence: Evidence, corners: np.ndarray, closed: bool) -> np.ndarray:
@@ -70,7 +75,10 @@ class LineGraph:
     def __init__(
         self, evidence: Evidence, lines: list[Line], area: shapely.Geometry, toll: Toll, marks: dict[int, np.ndarray]
     ) -> None:
-        """Stops are the crossings inside `area`, after one for each of `marks`, a spot on the line of that index."""
+        """Stops are the crossings inside `area`, after one for each of `marks`, a spot on the line of that index.
+
+        A marked line is a wall that stands already: it pays no toll, and is only travelled forwards.
+        """
         origins, directions = np.array([line.origin for line in lines]), np.array([line.direction for line in lines])
         first, second = np.triu_indices(len(lines), 1)
         definite = np.abs(cross(directions[first], directions[second])) > MIN_CORNER_SINE
@@ -96,11 +104,12 @@ class LineGraph:
             for way_out in (0, 1)
         ]
         for index, line in enumerate(lines):
-            edges += self._runs(evidence, line, np.flatnonzero(self._owners == index), toll)
+            runs = self._runs(evidence, line, np.flatnonzero(self._owners == index), None if index in marks else toll)
+            edges += runs[:1] if index in marks else runs
         self._sources, self._targets, self._costs = (np.concatenate(column) for column in zip(*edges, strict=True))
 
     def _runs(
-        self, evidence: Evidence, line: Line, stops: np.ndarray, toll: Toll
+        self, evidence: Evidence, line: Line, stops: np.ndarray, toll: Toll | None
     ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         if len(stops) < 2:
             return []
@@ -108,7 +117,7 @@ class LineGraph:
         along = line.along(self._spots[stops])
         bounds = np.arange(along[0], along[-1] + 2 * STEP, STEP)
         middles = bounds[:-1] + STEP / 2
-        rate = LENGTH_COST + evidence.misfit(line, middles) + toll(line.at(middles))
+        rate = LENGTH_COST + evidence.misfit(line, middles) + (toll(line.at(middles)) if toll else 0)
         costs = np.diff(np.interp(along, bounds, np.append(0, np.cumsum(rate) * STEP))) + 1e-9
         return [(2 * stops[:-1], 2 * stops[1:], costs), (2 * stops[1:] + 1, 2 * stops[:-1] + 1, costs)]
 

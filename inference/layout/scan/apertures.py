@@ -10,7 +10,7 @@ from roomwright.inference.layout.scan.cloud import Cloud, settled_level
 from roomwright.scene.layout import OpeningKind, Wall
 
 CELL = 0.04
-MARGIN = 0.2
+MARGIN = 0.28
 INSET = 3
 MAX_CANDIDATES = 60
 # Limits in metres: width, height of the sill above the floor, and height.
@@ -75,7 +75,7 @@ def find_apertures(cloud: Cloud, wall: Wall, noise: float) -> list[Aperture]:
     jambs = _places(view.face, view.along, noise, 10 + int(4 * wall.length))
     levels = _places(view.face.T, view.up, noise, 16)
     jambs, levels = (
-        jambs[(jambs > 0.02) & (jambs < wall.length - 0.02)],
+        jambs[(jambs > 0.05) & (jambs < wall.length - 0.05)],
         levels[(levels > 0.05) & (levels < wall.height - 0.06)],
     )
     found = []
@@ -110,13 +110,21 @@ def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray
     inner = low + INSET + 1, high - INSET - 1, left + INSET + 1, right - INSET - 1
     sides = np.array([side(left, 1), side(right, -1), bar(high, -1), *([bar(low, 1)] if kind == "window" else [])])
     drawn = 0.55 * sides.mean(axis=0) + 0.45 * sides.min(axis=0)
+    # A frame that runs on past a side shows that side to be only a mullion or a transom.
+    runs_on = [
+        _mean(level, high, high, left - 5, left - 3) - _mean(level, high - INSET - 1, high - INSET - 1, left - 5, left - 3),
+        _mean(level, high, high, right + 3, right + 5) - _mean(level, high - INSET - 1, high - INSET - 1, right + 3, right + 5),
+        np.minimum(*(_mean(upright, high + 3, high + 5, c, c) for c in (left, right))) - _mean(upright, high + 3, high + 5, left + 5, right - 5),
+    ]
+    drawn -= 0.3 * np.clip(np.max(runs_on, axis=0) - 0.3, 0, 1)
     clutter = _mean(ndimage.maximum_filter(view.face, 3), *inner)
     if kind == "door":
         return drawn + 0.1 - 0.3 * clutter - 0.12 * np.maximum(boxes[:, 1] - boxes[:, 0] - 1.05, 0)
     # A picture has the same outline as a window, but no reveal behind it; furniture has its outline in front.
     reveal = np.minimum(8 * _mean(view.recess, low, high, left, right), 1)
     furniture = np.minimum(6 * _mean(view.cover, low, high, left, right), 1) * (boxes[:, 2] < 0.6)
-    return drawn - 0.08 - 0.3 * clutter + 0.2 * reveal - 0.2 * furniture - 0.15 * (boxes[:, 3] < 1.7)
+    size = 0.05 * np.log((boxes[:, 1] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 2]))
+    return drawn + size - 0.08 - 0.3 * clutter + 0.2 * reveal - 0.2 * furniture - 0.15 * (boxes[:, 3] < 1.7)
 
 
 def _walked_through(cloud: Cloud, wall: Wall, boxes: np.ndarray) -> np.ndarray:

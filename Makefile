@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+SOURCES := app inference resources scene training widgets
+ON_SCREEN := xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24"
+
+.PHONY: run test test-slow lint install install-dev
+
+run: install
+	$(BIN)/roomwright $(ARGS)
+
+test: lint
+	$(ON_SCREEN) $(BIN)/pytest $(ARGS)
+
+test-slow: install-dev
+	$(ON_SCREEN) $(BIN)/pytest -m slow $(ARGS)
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd tests && ../$(BIN)/mypy --config-file ../pyproject.toml
+	$(BIN)/lint-imports
+
+install: $(VENV)/installed
+	@packaging/system-libraries.sh window
+
+install-dev: $(VENV)/installed-dev
+	@packaging/system-libraries.sh window development
+
+$(BIN)/python:
+	@packaging/system-libraries.sh python
+	@echo "Creating the environment in $(VENV)"
+	$(PYTHON) -m venv $(VENV)
+
+# A strict editable install links each file, so it is redone when a folder gains or loses one.
+FOLDERS := $(shell find $(SOURCES) -type d -not -name __pycache__)
+$(VENV)/installed $(VENV)/installed-dev: pyproject.toml constraints.txt $(FOLDERS) | $(BIN)/python
+	@echo "Installing Roomwright and its Python packages into $(VENV); the first time takes a few minutes"
+	$(PIP) --config-settings editable_mode=strict --editable ".$(if $(findstring -dev,$(@F)),[dev])"
+	@touch $(VENV)/installed $@
