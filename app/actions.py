@@ -97,7 +97,7 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
         "&View": [
             Action("compare", "Compare with &Original (hold C)", (), window.show_original, has_photo, False),
             None,
-            Action("fit", "&Fit", ("Ctrl+0", "Home"), lambda: (flat.fit(), space.fit())),
+            Action("fit", "&Fit", ("Ctrl+0", "Home"), window.fit_views),
             Action("actual_size", "&Actual Size", ("Ctrl+1",), window.show_actual_size, has_photo),
             Action("plan", "From A&bove", ("P",), space.show_from_above, checked=False),
             None,

@@ -1,6 +1,6 @@
 """The open panorama or scan, and everything that the user has done to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ UNDO_LIMIT = 500
 class State:
     """`mask` is what has been painted and not yet removed."""
 
-    layout: Layout = Layout()
+    layout: Layout = field(default_factory=Layout)
     mask: Strokes = ()
     removals: tuple[Removal, ...] = ()
 

@@ -63,7 +63,7 @@ class Files:
         dialog.open()
 
     def open(self, path: Path, *more: Path) -> None:
-        """A panorama or a recording takes the document's place. A layout goes onto the scene named with it, or the open one."""
+        """A scene takes the document's place. A layout goes onto the scene named with it, or else the open one."""
         document = self._document
 
         def compute(current: Panorama | Scan | None, progress: Progress) -> tuple[object, ...]:

@@ -57,7 +57,8 @@ class Menus:
         dialog = QDialog(self._window)
         dialog.setWindowTitle("Keys")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        table = QTreeWidget(rootIsDecorated=False)
+        table = QTreeWidget()
+        table.setRootIsDecorated(False)
         table.setHeaderLabels(["To", "Press"])
         rows = {action.iconText(): _keys(action) for action in self.actions.values() if action.shortcuts()} | GESTURES
         table.addTopLevelItems([QTreeWidgetItem(list(row)) for row in rows.items()])

@@ -1,8 +1,9 @@
 """What the user has removed from a panorama, and the picture that results."""
 
+import operator
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -28,7 +29,7 @@ class Removal:
     _fills: dict[Hashable, Patch] = field(default_factory=dict)
 
     def mask(self, width: int) -> np.ndarray:
-        return np.logical_or.reduce([painted(strokes, width) for strokes in self.sittings])
+        return reduce(operator.or_, (painted(strokes, width) for strokes in self.sittings))
 
     @cached_property
     def _columns(self) -> np.ndarray:

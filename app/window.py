@@ -158,6 +158,10 @@ class MainWindow(QMainWindow):
         self.panorama_view.overlay.setVisible(shown)
         self.scene_view.outlines.visible = shown
 
+    def fit_views(self) -> None:
+        self.panorama_view.fit()
+        self.scene_view.fit()
+
     def show_actual_size(self) -> None:
         if isinstance(self.document.scene, Panorama):
             self.panorama_view.show_actual_size(self.document.scene.width)

@@ -32,7 +32,9 @@ def spoiled(truth: Layout, rng: np.random.Generator) -> Iterator[Case]:
         wall = truth.wall(opening.wall0)
         centre = np.array(opening.position[:2])
         shifted = point(centre + 0.2 * wall.direction, opening.position[2])
-        wrong = truth.updated([replace(opening, position=shifted, width=0.7 * opening.width, height=0.8 * opening.height)])
+        wrong = truth.updated(
+            [replace(opening, position=shifted, width=0.7 * opening.width, height=0.8 * opening.height)]
+        )
         yield opening.kind, wrong, Infill((opening.id,)), None, [opening]
         pose = Pose.facing(np.append(centre + 0.5 * wall.normal, 0), centre)
         yield "add", truth.updated(without=[opening.id]), Add(opening.kind), pose, [opening]

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, Wall
@@ -26,7 +27,7 @@ class Chain:
         return np.array([wall.ends[0] for wall in self.walls] + [self.walls[-1].ends[1]])
 
     @cached_property
-    def polygon(self) -> shapely.Geometry:
+    def polygon(self) -> BaseGeometry:
         """The floor that a closed chain encloses; a crossing outline gives several pieces."""
         if not self.closed:
             return shapely.Polygon()
@@ -112,7 +113,12 @@ def other_face(layout: Layout, wall_id: int, spot: np.ndarray) -> Wall | None:
     return walls[min(behind)[1]] if behind else None
 
 
-def triangles(polygon: shapely.Geometry) -> np.ndarray:
+def widest_place(floor: BaseGeometry) -> np.ndarray:
+    """(2, 2): the spot that is furthest inside, and the spot on the outline that is nearest to it."""
+    return shapely.get_coordinates(shapely.maximum_inscribed_circle([floor], 0.05))
+
+
+def triangles(polygon: BaseGeometry) -> np.ndarray:
     """(n, 3, 2): the polygon cut into counter-clockwise triangles."""
     pieces = shapely.orient_polygons(shapely.constrained_delaunay_triangles(polygon))
     return shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]

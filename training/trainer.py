@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Protocol
@@ -32,8 +32,8 @@ class Task(Protocol):
     """A network, with its data and its losses. Examples are numbered, so that any step can be drawn again."""
 
     config: Any
-    training: Sequence[int]
-    validation: Sequence[int]
+    training: list[int]
+    validation: list[int]
 
     def network(self) -> nn.Module: ...
 

@@ -43,8 +43,8 @@ class PhotoItem(_Layer):
         for lap in LAPS:
             target = QRectF(lap, 0, 1, 0.5).intersected(self.viewRect())
             if not target.isEmpty():
-                x, y, wide, high = (value * pixels.shape[1] for value in target.translated(-lap, 0).getRect())
-                painter.drawImage(target, image, QRectF(x, y, wide, high))
+                shown = target.translated(-lap, 0)
+                painter.drawImage(target, image, QRectF(shown.topLeft() * image.width(), shown.size() * image.width()))
 
 
 class MaskItem(_Layer):

@@ -25,6 +25,8 @@ EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]
 class OrbitCamera(scene.TurntableCamera):
     """Left drag orbits; right or middle drag pans, where the stock camera zooms."""
 
+    center: tuple[float, ...]
+
     def viewbox_mouse_event(self, event: Any) -> None:
         if event.type == "mouse_move" and event.press_event is not None and {2, 3} & set(event.buttons):
             across, down = np.subtract(event.pos, event.last_event.pos)[:2] * self.scale_factor / min(self.viewbox.size)

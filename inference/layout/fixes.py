@@ -22,7 +22,7 @@ def infill(evidence: Evidence, layout: Layout, ids: tuple[int, ...]) -> Options:
     """Each connected run of walls and each opening is corrected in turn; the alternatives are those of the last."""
     walls = {entity_id for entity_id in ids if isinstance(layout[entity_id], Wall)}
     groups = [{wall.id for wall in run.walls} for run in runs_of(layout, walls)]
-    best, others = layout, []
+    best, others = layout, list[Layout]()
     for group in groups:
         for run in runs_of(best, group)[:1]:
             options, better = infill_options(evidence, best, run)

@@ -5,12 +5,13 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.inference.layout.outlines import with_outline
 from roomwright.inference.layout.search import LineGraph, Toll, fitted, is_sound, outline_cost, toll_along
 from roomwright.scene.layout import Layout, Wall
-from roomwright.scene.rooms import Chain, chains, facing_walls, other_face
+from roomwright.scene.rooms import Chain, chains, facing_walls, other_face, widest_place
 
 SEARCH_REACH = 3.0
 MAX_SLIDE, HOLD = 1.6, 0.1
@@ -98,7 +99,9 @@ def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[L
 def _sliding_cost(evidence: Evidence, run: Run, first: np.ndarray, last: np.ndarray) -> float:
     """Moving an end corner costs a little, and giving up wall that the evidence supports costs more."""
     cost = 0.0
-    for neighbour, old, new in zip((run.wall(-1), run.wall(run.count)), run.corners[[0, -1]], (first, last), strict=True):
+    for neighbour, old, new in zip(
+        (run.wall(-1), run.wall(run.count)), run.corners[[0, -1]], (first, last), strict=True
+    ):
         moved = float(np.linalg.norm(new - old))
         cost += SLIDE_COST * moved
         if neighbour and moved > 0 and 0 <= neighbour.local(new)[0] <= neighbour.length:
@@ -121,7 +124,7 @@ def _held_ends(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
     )
 
 
-def _nearby_lines(evidence: Evidence, area: shapely.Geometry) -> list[Line]:
+def _nearby_lines(evidence: Evidence, area: BaseGeometry) -> list[Line]:
     centre = np.array(area.centroid.coords[0])
     return [line for line in evidence.lines if abs(line.across(centre)) < shapely.minimum_bounding_radius(area)]
 
@@ -169,7 +172,7 @@ def _all_round(evidence: Evidence, run: Run, toll: Toll) -> list[np.ndarray]:
     if run.chain.polygon.is_empty:
         return []
     area = run.chain.polygon.buffer(SEARCH_REACH)
-    centre, rim = np.array(shapely.maximum_inscribed_circle(run.chain.polygon, 0.05).coords)
+    centre, rim = widest_place(run.chain.polygon)
     core = shapely.Point(centre).buffer(0.5 * float(np.linalg.norm(rim - centre))) | run.chain.polygon.buffer(-0.9)
     lines = _nearby_lines(evidence, area) + [Line.through(a, b) for a, b in pairwise(run.corners)]
     graph = LineGraph(evidence, lines, area, lambda spots: toll(spots) + 50 * shapely.contains_xy(core, *spots.T), {})

@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.inference.layout.infill import Run, infill_options, runs_of
@@ -23,7 +24,7 @@ def without_wall(layout: Layout, wall_id: int) -> Layout:
     return _merged(layout, run) or _joined(layout, run) or rehung(layout, layout.updated(without=[wall_id]))
 
 
-def _outlines(shape: shapely.Geometry) -> list[tuple[np.ndarray, bool]]:
+def _outlines(shape: BaseGeometry) -> list[tuple[np.ndarray, bool]]:
     return [(np.array(p.exterior.coords)[:-1], True) for p in shapely.get_parts(shapely.orient_polygons(shape))]
 
 
@@ -66,7 +67,7 @@ def added_wall_options(evidence: Evidence, layout: Layout, pose: Pose | None) ->
     return [option for _, option in sorted(options, key=lambda pair: pair[0])[:5]]
 
 
-Proposal = tuple[float, shapely.Geometry, Layout]
+Proposal = tuple[float, BaseGeometry, Layout]
 
 
 def _closures(evidence: Evidence, layout: Layout, chain: Chain) -> list[Proposal]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 from scipy import sparse
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.scene.sight import cross, crossings
@@ -73,7 +74,7 @@ class LineGraph:
     """A state is being at a stop on a line, and heading one way along it: stop * 2, plus 1 for backwards."""
 
     def __init__(
-        self, evidence: Evidence, lines: list[Line], area: shapely.Geometry, toll: Toll, marks: dict[int, np.ndarray]
+        self, evidence: Evidence, lines: list[Line], area: BaseGeometry, toll: Toll, marks: dict[int, np.ndarray]
     ) -> None:
         """Stops are the crossings inside `area`, after one for each of `marks`, a spot on the line of that index.
 

@@ -74,7 +74,7 @@ class PhotoEvidence:
         ratios = np.log(self._at(spots, self.boundary.nearness) * np.linalg.norm(spots, axis=1))
         doubt = np.median(self._at(spots, self.boundary.deviation / self.boundary.nearness))
         if np.median(np.abs(ratios)) > 4 * doubt + 0.05:  # hidden, so no edge is this wall's
-            return -(LOG_SCALES**2), *np.zeros((2, len(LOG_SCALES)))
+            return -(LOG_SCALES**2), 0 * LOG_SCALES, 0 * LOG_SCALES
         belief = -0.5 * ((LOG_SCALES + np.median(ratios)) / np.clip(doubt, 0.008, 0.04)) ** 2
         ceiling, floor = (EDGE_PULL * self._edges.strength(a, b, level) for level in self.levels)
         return belief, ceiling, floor

@@ -20,7 +20,7 @@ def estimate_room(reading: Reading, edges: Edges, camera_height: float) -> tuple
     rough = PhotoEvidence(reading, edges, -camera_height, camera_height * ceiling_ratio(reading))
     corners = outline.joined(outline.straight_stretches(rough.boundary, rough.angle), len(reading.corners))
     if len(corners) < 3 or not is_sound(corners, True) or not shapely.contains_xy(shapely.Polygon(corners), 0, 0):
-        corners = np.array(shapely.Polygon(rough.boundary.spots[::-1]).simplify(0.3).exterior.coords)[:-1]
+        corners = shapely.get_coordinates(shapely.Polygon(rough.boundary.spots[::-1]).simplify(0.3))[:-1]
     if len(corners) < 3:
         raise RoomwrightError("No room was found in the panorama.")
     ceiling = _sharpened_ceiling(rough, corners)

@@ -118,8 +118,8 @@ def ceiling_lights(site: Site, lit: bool) -> None:
     spacing = dice.uniform(1.2, 2.2) if style == "spots" else dice.uniform(2.5, 4.5)
     left, bottom, right, far = site.room.polygon.bounds
     inside = site.room.polygon.buffer(-0.4)
-    grid = [
-        (np.mean(x), np.mean(y)) for x in divisions((left, right), spacing) for y in divisions((bottom, far), spacing)
+    grid: list[tuple[float, ...]] = [
+        (sum(x) / 2, sum(y) / 2) for x in divisions((left, right), spacing) for y in divisions((bottom, far), spacing)
     ]
     spots = [spot for spot in grid if shapely.contains_xy(inside, *spot)] or [inside.representative_point().coords[0]]
     power = site.room.polygon.area / len(spots) * dice.uniform(0.08, 0.2) * lit

@@ -1,6 +1,7 @@
 """Loose furniture. Each maker builds around x = 0, from its back at y = 0, within a width, depth and height."""
 
 from dataclasses import replace
+from itertools import pairwise
 from math import cos, pi, sin
 
 import numpy as np
@@ -14,7 +15,7 @@ from roomwright.training.homes.site import Site
 
 def divisions(span: Range, step: float) -> list[Range]:
     edges = np.linspace(*span, max(1, round((span[1] - span[0]) / step)) + 1).tolist()
-    return list(zip(edges, edges[1:], strict=False))
+    return list(pairwise(edges))
 
 
 def legs(site: Site, material: Material, w: float, d: float, h: float, girth: float = 0.045) -> None:

@@ -1,6 +1,7 @@
 """What fills the openings: doors, archways and windows, with their curtains, blinds and radiators."""
 
 from dataclasses import replace
+from itertools import pairwise
 from math import pi
 
 import numpy as np
@@ -87,7 +88,7 @@ def _sashes(site: Site, material: Material, half: float, y: float, z: Range, bar
     build, dice = site.build, site.dice
     edges = np.linspace(-half, half, max(1, round(2 * half / dice.uniform(0.5, 1.2))) + 1)
     transoms = dice.choice([[], [], [0.72], [0.5], [0.33, 0.66], [0.25, 0.5, 0.75]])
-    for left, right in zip(edges, edges[1:], strict=False):
+    for left, right in pairwise(edges):
         build.frame(material, (left, right), (y - 0.03, y + 0.03), z, bar)
         if len(transoms) > 1:
             build.put("box", material, ((left + right) / 2, y, (z[0] + z[1]) / 2), (0.02, 0.028, z[1] - z[0]))
@@ -126,7 +127,7 @@ def _window(site: Site, wall: Wall, window: Opening) -> None:
 
 def _drape(site: Site, material: Material, x: Range, y: float, z: Range) -> None:
     edges = np.linspace(*x, max(1, round((x[1] - x[0]) / 0.5)) + 1)
-    for left, right in zip(edges, edges[1:], strict=False):
+    for left, right in pairwise(edges):
         site.build.box(material, (left, right), (y - 0.035, y + 0.035), z, "pleats")
 
 

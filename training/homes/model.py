@@ -9,6 +9,7 @@ from math import atan2, cos, sin
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.layout import UP, Layout, Point, Wall
 from roomwright.scene.sight import Surface
@@ -59,7 +60,7 @@ class Home:
     layout: Layout
     parts: tuple[Part, ...]
     lights: tuple[Light, ...]
-    obstacles: shapely.Geometry
+    obstacles: BaseGeometry
     features: frozenset[str]
 
     @cached_property

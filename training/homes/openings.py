@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import shapely
 from scipy.cluster.hierarchy import DisjointSet
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.layout import Layout, Opening, OpeningKind, Wall, point
 from roomwright.scene.rooms import rooms
@@ -56,7 +57,7 @@ def _partitions(plan: Layout) -> Iterator[tuple[Wall, Wall, float, float]]:
                 yield wall, other, start, end
 
 
-def _faces_outdoors(wall: Wall, floors: shapely.Geometry) -> bool:
+def _faces_outdoors(wall: Wall, floors: BaseGeometry) -> bool:
     ends = np.array([wall.at(0.2), wall.at(wall.length - 0.2)])
     return not floors.intersects(shapely.Polygon([*(ends - 0.05 * wall.normal), *(ends[::-1] - 1.2 * wall.normal)]))
 
@@ -92,5 +93,7 @@ def _with_opening(
         if abs(np.mean(taken.span(wall)) - middle) < (taken.width + width) / 2 + 2 * CLEARANCE:
             return layout
     centre = point(wall.at(middle), (sill + head) / 2)
-    opening = Opening(kind, next(layout.free_ids(kind)), wall.id, other and other.id, centre, width, head - sill)
+    opening = Opening(
+        kind, next(layout.free_ids(kind)), wall.id, other.id if other else None, centre, width, head - sill
+    )
     return layout.updated([opening])

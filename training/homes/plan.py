@@ -1,8 +1,11 @@
 """The floor plan of a home: its rooms' outlines and heights."""
 
+from typing import cast
+
 import numpy as np
 import shapely
 from shapely import LineString, Polygon, affinity, box
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.layout import Layout, Wall, loop_of_walls
 from roomwright.training.homes.dice import Dice
@@ -43,14 +46,19 @@ def _outlines(dice: Dice, count: int, loft: bool) -> list[Polygon]:
                 cells = [*(other for other in cells if other is not cell), *halves]
     for index in range(len(cells)):
         for _ in range(dice.weighted({0: 5, 1: 3, 2: 1.2, 3: 0.4})):
-            changed = _with_feature(dice, cells[index]).simplify(1e-4)
+            changed = _tidied(_with_feature(dice, cells[index]))
             others = cells[:index] + cells[index + 1 :]
             if _sound([changed], 1) and all(changed.distance(other) > 0.069 for other in others):
                 cells[index] = changed
-    return [cell.simplify(1e-4) for cell in cells]
+    return [_tidied(cell) for cell in cells]
 
 
-def _pieces(shape: shapely.Geometry) -> list[Polygon]:
+def _tidied(cell: Polygon) -> Polygon:
+    """Without corners that don't turn."""
+    return cast(Polygon, cell.simplify(1e-4))
+
+
+def _pieces(shape: BaseGeometry) -> list[Polygon]:
     return [piece for piece in shapely.get_parts(shape) if isinstance(piece, Polygon) and piece.area > 1e-6]
 
 
@@ -58,7 +66,7 @@ def _is_wide(cell: Polygon) -> bool:
     return not cell.buffer(-MIN_ROOM_SIDE / 2, join_style="mitre").is_empty
 
 
-def _partition(dice: Dice, *points: tuple[float, float]) -> Polygon:
+def _partition(dice: Dice, *points: tuple[float, float]) -> BaseGeometry:
     thickness = dice.triangular(0.07, 0.3, 0.1)
     return LineString(points).buffer(thickness / 2, cap_style="square", join_style="mitre")
 
@@ -117,7 +125,7 @@ def _sound(outlines: list[Polygon], count: int) -> bool:
     """No holes, stubs of wall or necks too narrow to walk through."""
 
     def sound(outline: Polygon) -> bool:
-        corners = np.array(outline.simplify(1e-4).exterior.coords)
+        corners = np.array(_tidied(outline).exterior.coords)
         core = outline.buffer(-0.45, join_style="mitre")
         reached = core.buffer(0.46, join_style="mitre").intersection(outline).area > outline.area - 0.25
         long_enough = np.linalg.norm(np.diff(corners, axis=0), axis=1).min() > MIN_WALL

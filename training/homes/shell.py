@@ -10,6 +10,8 @@ from roomwright.training.homes.materials import Material, any_colour
 from roomwright.training.homes.model import Range
 from roomwright.training.homes.site import Site, footprint
 
+Moulding = tuple[Material, float, Range]  # its finish, how far it stands out, and its band of height
+
 
 def build_shell(site: Site) -> None:
     build, dice, palette = site.build, site.dice, site.palette
@@ -26,10 +28,10 @@ def build_shell(site: Site) -> None:
             for (x0, x1), (z0, z1) in _solid_parts(site, wall, (0, wall.height)):
                 build.flat("square", material, (x0, 0, z0), (x1, 0, z0), (x0, 0, z1))
             for finish, depth, band in mouldings:
-                for x, z in _solid_parts(site, wall, band):
+                for (x0, x1), rise in _solid_parts(site, wall, band):
                     # A moulding runs on round an outer corner; at an inner one the next wall hides the excess.
                     reach = depth * 0.98
-                    build.box(finish, (x[0] - reach * (x[0] == 0), x[1] + reach * (x[1] == wall.length)), (0, depth), z)
+                    build.box(finish, (x0 - reach * (x0 == 0), x1 + reach * (x1 == wall.length)), (0, depth), rise)
     if dice.chance(0.5 if site.height > 3.2 else 0.14):
         _beams(site)
     if site.room.polygon.area > 30 and dice.chance(0.3):
@@ -47,11 +49,11 @@ def _solid_parts(site: Site, wall: Wall, band: Range) -> list[tuple[Range, Range
     return [(x, z) for x, z in (*parts, ((start, wall.length), band)) if z[1] - z[0] > 1e-6]
 
 
-def _mouldings(site: Site) -> list[tuple[Material, float, Range]]:
+def _mouldings(site: Site) -> list[Moulding]:
     dice, trim, top = site.dice, site.palette.trim, site.height
     cornice, dado, rail = dice.uniform(0.05, 0.14), dice.uniform(0.85, 1.4), top - dice.uniform(0.3, 0.6)
     panelling = dice.choice([site.palette.accent, trim, Material(any_colour(dice))])
-    options = {
+    options: dict[str, tuple[float, list[Moulding]]] = {
         "skirting board": (0.75, [(trim, 0.015, (0, dice.uniform(0.05, 0.16)))]),
         "cornice": (0.3, [(trim, 0.025, (top - cornice, top)), (trim, 0.06, (top - cornice * 0.5, top))]),
         "dado": (0.1, [(panelling, 0.006, (0, dado)), (trim, 0.02, (dado, dado + 0.04))]),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.layout import Layout, Wall
 from roomwright.scene.rooms import Chain
@@ -31,7 +32,7 @@ class Site:
         self._taken.append(footprint)
         self._taken_levels.append(levels)
 
-    def is_free(self, footprint: shapely.Polygon, levels: Range) -> bool:
+    def is_free(self, footprint: BaseGeometry, levels: Range) -> bool:
         if levels[1] > self.height or not self.room.polygon.contains(footprint):
             return False
         clashes = [levels[0] < top and bottom < levels[1] for bottom, top in self._taken_levels]

@@ -111,11 +111,8 @@ def _paths(stage: Stage, hit: Hit, direction: Array, seed: int) -> Array:
     sampler = mi.load_dict({"type": "independent"})
     sampler.seed(dr.opaque(mi.UInt32, seed % 2**32), dr.width(direction))
     light, carried = mi.Vector3f(0), mi.Vector3f(1)
-    for bounce in range(BOUNCES):
+    for bounce in range(BOUNCES - 1):
         direct = _direct_light(stage, hit, sampler)
-        if bounce == BOUNCES - 1:
-            # The bounces that are left out add about a geometric series.
-            return light + dr.minimum(carried * hit.albedo * direct / (1 - 0.75 * hit.albedo), 6)
         frame = mi.Frame3f(hit.normal)
         base = dr.select(hit.metal, hit.albedo, 0.04)
         grazing = dr.power(1 - dr.clip(-dr.dot(direction, hit.normal), 0, 1), 5) * dr.square(1 - hit.roughness)
@@ -133,7 +130,8 @@ def _paths(stage: Stage, hit: Hit, direction: Array, seed: int) -> Array:
         hit = stage.hit(hit.position + OFFSET * hit.normal, direction, active)
         # Diffuse bounces take their light from the lamps and windows directly.
         light += dr.select(mirrored & active, dr.minimum(carried * hit.emission, 6), 0)
-    raise AssertionError
+    # The bounces that are left out add about a geometric series.
+    return light + dr.minimum(carried * hit.albedo * _direct_light(stage, hit, sampler) / (1 - 0.75 * hit.albedo), 6)
 
 
 def _direct_light(stage: Stage, hit: Hit, sampler: Array) -> Array:

@@ -3,9 +3,10 @@
 import numpy as np
 import shapely
 import trimesh
+from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene import sphere
-from roomwright.scene.rooms import rooms
+from roomwright.scene.rooms import rooms, widest_place
 from roomwright.training.homes import Home
 from roomwright.training.scans.rays import RayCaster
 
@@ -14,12 +15,12 @@ MESH_COLUMNS = 144
 MESH_CELL = 0.09
 
 
-def _stations(home: Home, rng: np.random.Generator) -> list[tuple[np.ndarray, shapely.Geometry]]:
+def _stations(home: Home, rng: np.random.Generator) -> list[tuple[np.ndarray, BaseGeometry]]:
     """For each room, the clearest spot to stand on, and the room's floor."""
     stations = []
     for room in rooms(home.layout):
         clear = shapely.difference(room.polygon, home.obstacles)
-        x, y = shapely.maximum_inscribed_circle(clear, 0.1).coords[0]
+        x, y = widest_place(clear)[0]
         stations.append((np.array([x, y, rng.uniform(1.2, 1.7)]), room.polygon))
     return stations
 

@@ -112,9 +112,12 @@ def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray
     drawn = 0.55 * sides.mean(axis=0) + 0.45 * sides.min(axis=0)
     # A frame that runs on past a side shows that side to be only a mullion or a transom.
     runs_on = [
-        _mean(level, high, high, left - 5, left - 3) - _mean(level, high - INSET - 1, high - INSET - 1, left - 5, left - 3),
-        _mean(level, high, high, right + 3, right + 5) - _mean(level, high - INSET - 1, high - INSET - 1, right + 3, right + 5),
-        np.minimum(*(_mean(upright, high + 3, high + 5, c, c) for c in (left, right))) - _mean(upright, high + 3, high + 5, left + 5, right - 5),
+        _mean(level, high, high, left - 5, left - 3)
+        - _mean(level, high - INSET - 1, high - INSET - 1, left - 5, left - 3),
+        _mean(level, high, high, right + 3, right + 5)
+        - _mean(level, high - INSET - 1, high - INSET - 1, right + 3, right + 5),
+        np.minimum(*(_mean(upright, high + 3, high + 5, c, c) for c in (left, right)))
+        - _mean(upright, high + 3, high + 5, left + 5, right - 5),
     ]
     drawn -= 0.3 * np.clip(np.max(runs_on, axis=0) - 0.3, 0, 1)
     clutter = _mean(ndimage.maximum_filter(view.face, 3), *inner)

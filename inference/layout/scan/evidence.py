@@ -76,7 +76,7 @@ class ScanEvidence:
         return 1 - np.interp(along, places, HIGH_SHARE * high + (1 - HIGH_SHARE) * low, left=0, right=0)
 
     def fit(self, a: np.ndarray, b: np.ndarray) -> Line:
-        """Robust least squares. A wall that is nearly square to the main direction stays so unless the points object."""
+        """Robust least squares. A wall nearly square to the main direction stays so unless the points object."""
         line, half = Line.through((a + b) / 2, b), float(np.linalg.norm(b - a)) / 2
         near = (np.abs(line.along(self._spots)) < half - 0.03) & (
             np.abs(line.across(self._spots)) < 0.08 + 3 * self.noise

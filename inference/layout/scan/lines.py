@@ -91,7 +91,7 @@ def slanted_lines(spots: np.ndarray, weights: np.ndarray, angle: float, noise: f
     ridges = [
         ridge for turn in turns for ridge in _ridges(spots, weights, angle + np.radians(turn), max(noise, 0.02), 7)
     ]
-    lines, unused = [], weights.copy()
+    lines, unused = list[Line](), weights.copy()
     for _, line in sorted(ridges, key=lambda ridge: -ridge[0])[: 20 * MAX_SLANTED]:
         along, across = line.along(spots), np.abs(line.across(spots))
         within = (along > line.reach[0] + OVERRUN - 0.3) & (along < line.reach[1] - OVERRUN + 0.3)

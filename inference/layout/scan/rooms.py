@@ -120,7 +120,7 @@ def _outline(evidence: ScanEvidence, grid: PlanGrid, region: np.ndarray, taken: 
 
 
 def _without_jogs(corners: np.ndarray) -> np.ndarray:
-    """A small step in a wall is the outline slipping onto a curtain or the partition's far face. The longer part wins."""
+    """A small step is the outline slipping onto a curtain or a partition's far face. The longer part wins."""
     for index in range(len(corners) * (len(corners) >= 6)):
         a, b, c, d, e, f = np.roll(corners, -index, axis=0)[:6]
         first, second = Line.through(b, c), Line.through(d, e)
