@@ -1,9 +1,8 @@
 """What the user has removed from a panorama, and the picture that results."""
 
-import operator
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -29,7 +28,7 @@ class Removal:
     _fills: dict[Hashable, Patch] = field(default_factory=dict)
 
     def mask(self, width: int) -> np.ndarray:
-        return reduce(operator.or_, (painted(strokes, width) for strokes in self.sittings))
+        return np.asarray(np.any([painted(strokes, width) for strokes in self.sittings], axis=0))
 
     @cached_property
     def _columns(self) -> np.ndarray:

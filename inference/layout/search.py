@@ -70,6 +70,20 @@ def is_sound(corners: np.ndarray, closed: bool) -> bool:
     return bool(len(corners) >= 2 + closed and long_enough and shapely.LineString(path).is_simple)
 
 
+def without_jogs(corners: np.ndarray, limit: float, growth: float = 0.0) -> np.ndarray:
+    """A loop without steps under `limit` metres, plus `growth` for each metre from the origin. The longer part wins."""
+    steps = np.linalg.norm(np.roll(corners, -3, axis=0) - np.roll(corners, -2, axis=0), axis=1)
+    for index in np.argsort(steps) if len(corners) >= 6 else ():
+        a, b, c, d, e, *rest = np.roll(corners, -index, axis=0)
+        first, second = Line.through(b, c), Line.through(d, e)
+        if abs(first.across(d)) < limit + growth * np.linalg.norm(c) and first.direction @ second.direction > 0.99:
+            line = first if np.linalg.norm(c - b) > np.linalg.norm(e - d) else second
+            start, end = line.meet(Line.through(a, b)), line.meet(Line.through(e, rest[0]))
+            if start is not None and end is not None and is_sound(np.array([a, start, end, *rest]), closed=True):
+                return without_jogs(np.array([a, start, end, *rest]), limit, growth)
+    return corners
+
+
 class LineGraph:
     """A state is being at a stop on a line, and heading one way along it: stop * 2, plus 1 for backwards."""
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from roomwright.inference.layout.search import fitted, is_sound
+from roomwright.inference.layout.search import fitted, is_sound, without_jogs
 from roomwright.inference.panorama import outline
 from roomwright.inference.panorama.edges import LOG_SCALES, SCALE_STEP, Edges
 from roomwright.inference.panorama.evidence import PhotoEvidence, ceiling_ratio
@@ -14,6 +14,8 @@ from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, loop_of_walls
 
 CEILING_DOUBT = 0.02
+# Steps in a wall that are taken for noise: a share of the camera's height, and of their distance.
+JOG, JOG_GROWTH = 0.07, 0.02
 
 
 def estimate_room(reading: Reading, edges: Edges, camera_height: float) -> tuple[Layout, PhotoEvidence]:
@@ -23,6 +25,7 @@ def estimate_room(reading: Reading, edges: Edges, camera_height: float) -> tuple
         corners = shapely.get_coordinates(shapely.Polygon(rough.boundary.spots[::-1]).simplify(0.3))[:-1]
     if len(corners) < 3:
         raise RoomwrightError("No room was found in the panorama.")
+    corners = without_jogs(corners, JOG * camera_height, JOG_GROWTH)
     ceiling = _sharpened_ceiling(rough, corners)
     evidence = PhotoEvidence(reading, edges, -camera_height, ceiling)
     walls = loop_of_walls(fitted(evidence, corners, closed=True), -camera_height, camera_height + ceiling)

@@ -9,7 +9,7 @@ from roomwright.inference.layout.evidence import Line
 from roomwright.inference.layout.scan.cloud import ceiling_over
 from roomwright.inference.layout.scan.evidence import CELL as SUPPORT_CELL
 from roomwright.inference.layout.scan.evidence import ScanEvidence
-from roomwright.inference.layout.search import LineGraph, fitted, is_sound
+from roomwright.inference.layout.search import LineGraph, fitted, without_jogs
 from roomwright.inference.progress import Progress
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, Wall, loop_of_walls
@@ -18,7 +18,7 @@ CELL = 0.05
 NECK, GROWTH = 0.4, 0.8
 WALL_SEEN = 0.45
 MIN_CORE_AREA = 0.25
-MAX_JOG = 0.22
+MAX_JOG = 0.22  # a smaller step is the outline slipping onto a curtain, or a partition's far face
 INSIDE_TOLL, OUTSIDE_TOLL, TRESPASS_TOLL, CORE_TOLL = 0.6, 0.5, 4.0, 60.0
 
 
@@ -116,19 +116,4 @@ def _outline(evidence: ScanEvidence, grid: PlanGrid, region: np.ndarray, taken: 
     area = shapely.Polygon(box).buffer(1.2, join_style="mitre")
     graph = LineGraph(evidence, evidence.lines + limits, area, lambda spots: tolls[grid.cells(spots)], {})
     corners = graph.loop(grid.spots(np.array(np.unravel_index(depth.argmax(), depth.shape))))
-    return None if corners is None else fitted(evidence, _without_jogs(corners), closed=True)
-
-
-def _without_jogs(corners: np.ndarray) -> np.ndarray:
-    """A small step is the outline slipping onto a curtain or a partition's far face. The longer part wins."""
-    for index in range(len(corners) * (len(corners) >= 6)):
-        a, b, c, d, e, f = np.roll(corners, -index, axis=0)[:6]
-        first, second = Line.through(b, c), Line.through(d, e)
-        if np.linalg.norm(d - c) < MAX_JOG and first.direction @ second.direction > 0.99:
-            line = first if np.linalg.norm(c - b) > np.linalg.norm(e - d) else second
-            start, end = line.meet(Line.through(a, b)), line.meet(Line.through(e, f))
-            if start is not None and end is not None:
-                straightened = np.vstack([a, start, end, np.roll(corners, -index, axis=0)[5:]])
-                if is_sound(straightened, closed=True):
-                    return _without_jogs(straightened)
-    return corners
+    return None if corners is None else fitted(evidence, without_jogs(corners, MAX_JOG), closed=True)
