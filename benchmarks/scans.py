@@ -1,21 +1,19 @@
 """Accuracy and speed of layouts and fixes on simulated walks through unseen homes."""
 
-import argparse
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from seeds import chosen_seeds
 
 from roomwright.inference import Add, Correction, Infill, estimate_layout, fix
 from roomwright.scene import Layout, Pose, load
 from roomwright.scene.layout import KINDS, Entity, point
 from roomwright.scene.metrics import F1_THRESHOLDS, average_f1, entity_distances
 from roomwright.scene.rooms import rooms
-from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_scan
+from roomwright.training.generate import generate_scan
 
 Case = tuple[str, Layout, Correction, Pose | None, list[Entity]]
 
@@ -48,14 +46,10 @@ def recovered(found: Layout, truth: Layout, targets: list[Entity]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=FIRST_UNSEEN_SEED + 500)
-    parser.add_argument("--count", type=int, default=30)
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "roomwright-benchmarks")
-    arguments = parser.parse_args()
+    seeds, cache = chosen_seeds(__doc__, 30)
     scores, seconds = defaultdict(list), defaultdict(list)
-    for seed in range(arguments.seed, arguments.seed + arguments.count):
-        folder = generate_scan(arguments.cache, seed, "aria")
+    for seed in seeds:
+        folder = generate_scan(cache, seed, "aria")
         scan, truth = load(folder), load(folder / "ase_scene_language.txt")
         start = time.perf_counter()
         found = estimate_layout(scan)

@@ -14,6 +14,7 @@ from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
 
 MAX_SHARE = 0.9
+FITTINGS = [Surface.DOOR, Surface.WINDOW, Surface.FIXTURE]
 
 
 def remove(
@@ -51,14 +52,16 @@ def removal_patch(
     if np.count_nonzero(mask) > MAX_SHARE * mask.size:
         raise RoomwrightError("The mask covers nearly the whole panorama. It should be white only over what is to go.")
     planes = RoomPlanes(layout, panorama.width)
-    furniture = _furniture_odds(panorama, device, part(progress, 0, 0.2))
-    photo = Photo(np.ascontiguousarray(panorama.pixels[..., :3]), mask.astype(np.uint8) * 255, furniture, planes)
+    odds = _surface_odds(panorama, device, part(progress, 0, 0.2))
+    things = np.dstack([odds[..., Surface.FURNITURE], odds[..., FITTINGS].sum(axis=2), odds[..., Surface.WALL]])
+    photo = Photo(np.ascontiguousarray(panorama.pixels[..., :3]), mask.astype(np.uint8) * 255, things, planes)
     return fill_patch(photo, mask, keep_shadows, part(progress, 0.2, 1))
 
 
 def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: Progress = silent) -> np.ndarray:
     """True over loose furniture, with a margin."""
-    odds = cv2.resize(_furniture_odds(panorama, device, progress), (1024, 512), interpolation=cv2.INTER_CUBIC)
+    odds = _surface_odds(panorama, device, progress)[..., Surface.FURNITURE]
+    odds = cv2.resize(odds, (1024, 512), interpolation=cv2.INTER_CUBIC)
     _, blobs = cv2.connectedComponents((odds > 0.35).astype(np.uint8))
     found = np.isin(blobs, np.unique(blobs[odds > 0.85]))
     grown = cv2.dilate(
@@ -67,10 +70,10 @@ def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: P
     return _at_full_size(grown[:, 8:-8] > 0, panorama)
 
 
-def _furniture_odds(panorama: Panorama, device: str | None, progress: Progress) -> np.ndarray:
+def _surface_odds(panorama: Panorama, device: str | None, progress: Progress) -> np.ndarray:
     from roomwright.inference.panorama.reading import read_panorama
 
-    return np.ascontiguousarray(read_panorama(panorama, device, progress).surfaces[..., Surface.FURNITURE])
+    return read_panorama(panorama, device, progress).surfaces
 
 
 def _at_full_size(mask: np.ndarray, panorama: Panorama) -> np.ndarray:

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from roomwright.inference.progress import Progress, part
-from roomwright.inference.removal.plane_fill import SHADOW_REACH, Photo, fill_plane, from_logarithms, to_logarithms
+from roomwright.inference.removal.plane_fill import Photo, fill_plane, from_logarithms, to_logarithms
+from roomwright.inference.removal.shadows import SHADOW_REACH
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
@@ -19,7 +20,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Pro
     seen = photo.planes.seen_at(region.columns[None], region.rows[:, None])
     indices, counts = np.unique(seen[hole], return_counts=True)
     sums, weights = np.zeros(before.shape, np.float32), np.zeros(hole.shape, np.float32)
-    lift = np.zeros(hole.shape, np.float32)
+    shadow = np.zeros((*hole.shape, 2), np.float32)
     shares = np.append(0, np.cumsum(counts) / counts.sum())
     for index, start, end in zip(indices.tolist(), shares, shares[1:], strict=False):
         own = seen == index
@@ -36,13 +37,15 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Pro
             u, v = region.columns[window[1]].astype(np.float32), region.rows[window[0]].astype(np.float32)
             rays = sphere.directions(u[None], v[:, None], width)
             colours = fill.sheet.seen_along(fill.colours, rays, cv2.INTER_CUBIC)
-            if fill.lift is not None:
-                lift[window] += weight * fill.sheet.seen_along(np.pad(fill.lift[1:-1, 1:-1], 1), rays, cv2.INTER_LINEAR)
+            if fill.shadow is not None:
+                bordered = np.pad(fill.shadow[1:-1, 1:-1], ((1, 1), (1, 1), (0, 0)))
+                shadow[window] += weight[..., None] * fill.sheet.seen_along(bordered, rays, cv2.INTER_LINEAR)
         sums[window] += weight[..., None] * colours
         weights[window] += weight
-    colours = np.where(hole[..., None], sums / np.maximum(weights, 1e-6)[..., None], to_logarithms(before))
-    colours += (lift * _fading_rim(region, mask.shape))[..., None]
-    return Patch(region, from_logarithms(colours, before.dtype), hole | (lift > 0.002))
+    core, lift = cv2.split(shadow * _fading_rim(region, mask.shape)[..., None])
+    colours = to_logarithms(before)
+    colours += np.maximum(core, hole)[..., None] * (sums / np.maximum(weights, 1e-6)[..., None] - colours)
+    return Patch(region, from_logarithms(colours + lift[..., None], before.dtype), hole | (core + lift > 0.002))
 
 
 def _fading_rim(region: Region, shape: tuple[int, ...]) -> np.ndarray:

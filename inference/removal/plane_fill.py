@@ -9,37 +9,41 @@ import shapely
 from roomwright.inference.progress import Progress
 from roomwright.inference.removal.quilt import PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
+from roomwright.inference.removal.shadows import Shadows
 from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize
 from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
 
 BLACK_LEVEL = 0.06
-PATCH_SHARE = 0.9
+PATCH_SHARE, SOURCE_SHARE = 0.9, 0.9
 LIGHT_SIGMA = 0.3
 MAX_SEARCH_PIXELS = 110_000
 SKIRTING = 0.14
-SHADOW_REACH = 0.45
-MAX_LIFT = 0.9
+FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
+HALO = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """`pixels` (h, w, 3) and `hidden` (h, w), the bytes that must not be read, are full size; `furniture` is coarse."""
+    """`pixels` (h, w, 3) and `hidden` (h, w), the bytes that must not be read, are full size.
+
+    `things` (rows, columns, 3) is coarse: the odds of furniture, of a door, window or fixture, and of wall.
+    """
 
     pixels: np.ndarray
     hidden: np.ndarray
-    furniture: np.ndarray
+    things: np.ndarray
     planes: RoomPlanes
 
 
 @dataclass(frozen=True, eq=False)
 class PlaneFill:
-    """Images on `sheet`: logarithms of colour, and what to add to them to lift the shadows."""
+    """Images on `sheet`. `colours` are logarithms. `shadow` holds where they replace a shadow, and what to add then."""
 
     sheet: Sheet
     colours: np.ndarray
-    lift: np.ndarray | None
+    shadow: np.ndarray | None
 
 
 def to_logarithms(pixels: np.ndarray) -> np.ndarray:
@@ -68,24 +72,49 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     colours = to_logarithms(
         sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
     )
-    furniture = resize(sphere.sample(photo.furniture, *_coarse(u, v, photo.furniture.shape[1] / width)), hole.shape)
-    gaps = distance_from(hole)
-    thickness = 2 * float(distance_from(~hole).max())
-    scale = max(round(PATCH_SHARE * thickness / PATCH), int(np.ceil(np.sqrt(hole.size / MAX_SEARCH_PIXELS))), 1)
-    known, usable = _bare_parts(colours, known, furniture, gaps < 3 * scale, PATCH * scale)
+    things = resize(sphere.sample(photo.things, *_coarse(u, v, photo.things.shape[1] / width)), hole.shape)
+    furniture, fittings, wall = cv2.split(_without_halo(things, known, hole, HALO * width / photo.things.shape[1]))
+    if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
+        furniture = furniture + wall + fittings
+    shown, scale = known, _search_scale(hole, PATCH_SHARE)
+    known, usable = _bare_parts(colours, shown, furniture, distance_from(hole) < 3 * scale, PATCH * scale)
+    shadows = Shadows(hole, usable & (fittings < 0.5), sheet.step) if lift_shadows else None
+    core = np.zeros_like(hole)
+    if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
+        core = on_plane & shadows.core(colours, shown, furniture)
+        hole, known, usable = hole | core, known & ~core, usable & ~core
+    # A patch is also no larger than the bare stretches that it is cut from.
+    gaps, scale = distance_from(hole), min(scale, _search_scale(usable, SOURCE_SHARE))
 
     light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
-    cloth = Cloth(colours - light, light, hole, known, usable, _guides(photo.planes, sheet))
-    filled = light + quilt(cloth, scale, progress)
+    guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])
+    filled = light + quilt(Cloth(colours - light, light, hole, known, usable, guides), scale, progress)
     filled += _seam_correction(colours - filled, known & (gaps <= scale + 1.5), scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
-    filled = np.where((on_plane & ~hole & known | (gaps > scale + 2))[..., None], colours, filled)
-    lift = _shadow_lift(filled, hole, known, usable, gaps * sheet.step, sheet.step) if lift_shadows else None
-    return PlaneFill(sheet, filled, lift)
+    filled = np.where((known | (gaps > scale + 2))[..., None], colours, filled)
+    if shadows and shadows.can_be_told:
+        return PlaneFill(sheet, filled, np.dstack([core.astype(np.float32), shadows.lift(filled, core)]))
+    return PlaneFill(sheet, filled, None)
+
+
+def _search_scale(area: np.ndarray, share: float) -> int:
+    """By how much to reduce the copy that patches are chosen on, for a patch to span a share of the area's thickness."""
+    thickness = 2 * float(distance_from(~np.pad(area, 1)).max())
+    return max(round(share * thickness / PATCH), int(np.ceil(np.sqrt(area.size / MAX_SEARCH_PIXELS))), 1)
 
 
 def _coarse(u: np.ndarray, v: np.ndarray, ratio: float) -> tuple[np.ndarray, np.ndarray]:
     return (u[::4, ::4] + 0.5) * ratio - 0.5, (v[::4, ::4] + 0.5) * ratio - 0.5
+
+
+def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach: float) -> np.ndarray:
+    """The network's odds spill over the edge of what is removed, so near it they are taken from further off."""
+    clear = known & (distance_from(hole) > reach)
+    if clear.sum() < 30:
+        return things
+    carried = low_pass(things, clear, reach / 3)
+    np.minimum(carried[..., ::2], things[..., ::2], out=carried[..., ::2])
+    return np.where(clear[..., None], things, carried)
 
 
 def _bare_parts(
@@ -131,16 +160,3 @@ def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarr
     weights = resize(rim.astype(np.float32), shape)
     means = resize(error * rim[..., None], shape) / np.maximum(weights, 1e-6)[..., None]
     return resize(membrane(means, weights > 0.3), rim.shape)
-
-
-def _shadow_lift(
-    colours: np.ndarray, hole: np.ndarray, known: np.ndarray, usable: np.ndarray, gaps: np.ndarray, step: float
-) -> np.ndarray | None:
-    """How much darker the surface is in and near the hole than it is further off."""
-    clear = usable & (gaps > 0.7 * SHADOW_REACH)
-    if clear.sum() < 0.05 * usable.sum():
-        return None
-    surface = hole | known
-    darkness = (low_pass(colours, clear, 0.2 / step) - low_pass(colours, surface, 0.05 / step)).mean(axis=2)
-    fade = np.clip(2 - 2 * gaps / SHADOW_REACH, 0, 1)
-    return np.clip(darkness, 0, MAX_LIFT) * fade * cv2.GaussianBlur(surface.astype(np.float32), (0, 0), 1.5)

@@ -15,6 +15,7 @@ from roomwright.inference.removal.smooth import distance_from, resize
 PATCH = 36
 CORE = 18
 QUIET = 0.012
+NOVELTY_COST = 1.5
 GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 30.0, 0.12, 0.25
 
 
@@ -80,6 +81,8 @@ class _Quilter:
         self._small_source = self._described(self._source, small)
         self._small_canvas = self._described(self._canvas, small)
         self._source_squares = _squares(self._small_source)
+        cleanest = self._unusable <= self._unusable.min() + 0.1
+        self._usual_contrast = float(np.median(cv2.blur(self._source_squares, (CORE, CORE))[cleanest])) + 3 * QUIET**2
         self._guides = resize(padded(cloth.guides, cv2.BORDER_REPLICATE), small)
         self._guide_squares = _squares(self._guides)
         self._tints = cv2.blur(resize(padded(cloth.light, cv2.BORDER_REPLICATE), small), (CORE, CORE))
@@ -122,6 +125,11 @@ class _Quilter:
         template = self._small_canvas[window]
         contrast = float((_squares(template) * context).sum() / max(context.sum(), 1e-6)) + 3 * QUIET**2
         costs = _mismatch(self._small_source, self._source_squares, template, context) / contrast
+        # A socket or a stain matches the rim as well as bare surface does, if it lies where nothing is known.
+        brought = np.maximum(_correlate(self._source_squares, needed / needed.sum()), 0)
+        photographed = min(2 * float(context[self._trust[window] == 1].sum() / max(context.sum(), 1e-6)), 1)
+        expected = contrast**photographed * min(contrast, self._usual_contrast) ** (1 - photographed)
+        costs += NOVELTY_COST * np.maximum(np.sqrt(brought / expected) - 1, 0)
         costs += GUIDE_WEIGHT * _mismatch(
             self._guides, self._guide_squares, self._guides[window], needed.astype(np.float32)
         )
