@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SOURCES := app inference resources scene training widgets
 ON_SCREEN := xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24"
 
-.PHONY: run test test-slow lint install install-dev
+.PHONY: run test test-slow lint sample install install-dev
 
 run: install
 	$(BIN)/roomwright $(ARGS)
@@ -21,6 +21,9 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	cd tests && ../$(BIN)/mypy --config-file ../pyproject.toml
 	$(BIN)/lint-imports
+
+sample: install-dev
+	$(BIN)/python -m roomwright.training.sample resources/sample
 
 install: $(VENV)/installed
 	@packaging/system-libraries.sh window

@@ -77,6 +77,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     sub.add_argument("--seed", type=count, default=0, metavar="N", help="the first seed")
     sub.add_argument("--count", type=count, default=1, metavar="K")
     sub.add_argument("--kind", choices=("aria", "laser", "mesh"), default="aria", help="of scan")
+    sub.add_argument("--frames", type=count, metavar="N", help="film an Aria walk, at one of its 10 Hz poses in N")
     sub.add_argument("--textures", type=Path, metavar="DIR", help="photographs of materials, named like wood_oak.jpg")
     sub.add_argument("--width", type=count, default=1024, help="of a panorama, in pixels")
     sub.add_argument("--samples", type=count, default=16, help="paths traced for each sample of the light")

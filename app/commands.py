@@ -162,16 +162,21 @@ def _training(arguments: Namespace) -> Iterator[None]:
 def generate(arguments: Namespace) -> None:
     if arguments.width % 4 or not 256 <= arguments.width <= 8192 or not arguments.samples:
         raise RoomwrightError("--width must be a multiple of 4 from 256 to 8192, and --samples at least 1.")
+    if arguments.frames is not None and not (
+        arguments.frames and (arguments.what, arguments.kind) == ("scans", "aria")
+    ):
+        raise RoomwrightError("--frames goes with scans of the kind aria, and is at least 1.")
     with _training(arguments):
-        from roomwright.training.generate import generate_panorama, generate_scan
+        from roomwright.training.generate import generate_filmed_walk, generate_panorama, generate_scan
 
+        out, textures = arguments.output, arguments.textures
         for seed in tqdm(range(arguments.seed, arguments.seed + arguments.count), disable=None):
-            if arguments.what == "scans":
-                generate_scan(arguments.output, seed, arguments.kind)
+            if arguments.what == "panoramas":
+                generate_panorama(out, seed, textures, arguments.width, arguments.samples, empty=True)
+            elif arguments.frames:
+                generate_filmed_walk(out, seed, textures, arguments.frames, arguments.samples)
             else:
-                generate_panorama(
-                    arguments.output, seed, arguments.textures, arguments.width, arguments.samples, empty=True
-                )
+                generate_scan(out, seed, arguments.kind)
 
 
 def train(arguments: Namespace) -> None:

@@ -37,6 +37,9 @@ class Trajectory:
     positions: np.ndarray
     quaternions: np.ndarray
 
+    def every(self, step: int) -> "Trajectory":
+        return Trajectory(self.times[::step], self.positions[::step], self.quaternions[::step])
+
 
 @dataclass(frozen=True, eq=False)
 class Scan:

@@ -126,7 +126,7 @@ def _validate(task: Task, network: nn.Module, settings: Settings, folder: Path) 
             terms[name] += weight * float(value)
     Image.fromarray(task.picture(network, next(batches())[0])).save(folder / "samples.png")
     network.train()
-    return {"validation": sum(terms.values())} | terms
+    return {"validation": sum(terms.values()), **terms}
 
 
 def _record(

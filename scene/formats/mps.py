@@ -14,6 +14,7 @@ from roomwright.scene.scan import Scan, Trajectory
 
 POINT_FILES = ("semidense_points.csv.gz", "global_points.csv.gz", "semidense_points.csv", "global_points.csv")
 TRAJECTORY_FILE = "closed_loop_trajectory.csv"
+ASE_TRAJECTORY_FILE = "trajectory.csv"
 SUBFOLDERS = ("", "slam/", "trajectory/", "*/slam/")
 POINT_COLUMNS = ("px_world", "py_world", "pz_world", "inv_dist_std", "dist_std")
 POSE_COLUMNS = (
@@ -42,7 +43,8 @@ def read(path: Path) -> Scan:
     notes = []
     if len(sizes) > 1:
         notes.append(f"{sizes.total() - len(rows)} points of other world frames (graph_uid) were left out.")
-    trajectory = _read_trajectory(points_file.with_name(TRAJECTORY_FILE), frame)
+    walks = (_read_trajectory(points_file.with_name(name), frame) for name in (TRAJECTORY_FILE, ASE_TRAJECTORY_FILE))
+    trajectory = next(filter(None, walks), None)
     if trajectory is None:
         notes.append(f"No {TRAJECTORY_FILE} in the points' world frame lies beside them, so there is no walk.")
     return Scan(rows[:, :3].copy(), rows[:, 4].astype(np.float32), trajectory, rows_read, path, tuple(notes))
@@ -95,13 +97,17 @@ def write(folder: Path, points: np.ndarray, deviations: np.ndarray, walk: Trajec
     values = (*points.round(4).T, *deviations.round(5).T)
     table = {"uid": np.arange(len(points)), "graph_uid": [frame] * len(points)}
     _write_table(folder / POINT_FILES[0], table | dict(zip(POINT_COLUMNS, values, strict=True)))
+    write_trajectory(folder / TRAJECTORY_FILE, walk, frame)
+
+
+def write_trajectory(path: Path, walk: Trajectory, frame: str) -> None:
     count = len(walk.times)
     poses = dict(zip(POSE_COLUMNS[1:], (*walk.positions.round(6).T, *walk.quaternions.round(6).T), strict=True))
     rates = [f"{rate}_{axis}_device" for rate in ("device_linear_velocity", "angular_velocity") for axis in "xyz"]
     constants = dict.fromkeys([*rates, "gravity_x_world", "gravity_y_world"], 0.0)
     constants |= {"gravity_z_world": -9.81, "quality_score": 1.0}
     table = {"graph_uid": [frame] * count, POSE_COLUMNS[0]: walk.times, "utc_timestamp_ns": np.full(count, -1)}
-    _write_table(folder / TRAJECTORY_FILE, table | poses | {k: np.full(count, v) for k, v in constants.items()})
+    _write_table(path, table | poses | {k: np.full(count, v) for k, v in constants.items()})
 
 
 def _write_table(path: Path, columns: dict[str, object]) -> None:

@@ -44,13 +44,13 @@ class Hit:
 
 class Stage:
     def __init__(self, home: Home, daylight: Daylight, patterns: Patterns, eye: np.ndarray, texture_size: int) -> None:
-        self.home, self._texture_size = home, texture_size
+        self.home, self._daylight, self._texture_size = home, daylight, texture_size
         self.sun, self.towards_sun = (
             vector(upload(v), dr.opaque(mi.UInt32, 0)) for v in (daylight.sun, daylight.towards_sun)
         )
         self._view = upload(daylight.view)
         self._load_materials(patterns)
-        self._load_lights(daylight, eye)
+        self.light_for(eye)
         self.show(furniture=True)
 
     def show(self, furniture: bool) -> None:
@@ -75,11 +75,11 @@ class Stage:
         self._finishes = upload(np.array([(m.roughness, m.metal, m.glow) for m in materials]))
         self._mappings = upload(np.array([(textured.get(m, 0), size / m.size, m.seed % size) for m in materials]))
 
-    def _load_lights(self, daylight: Daylight, eye: np.ndarray) -> None:
+    def light_for(self, eye: np.ndarray) -> None:
         """Lists each light as often as it should be sampled: most often, the strong ones in the camera's room."""
         lights, room = self.home.lights, room_at(self.home.layout, eye)
         centres = np.array([light.centre for light in lights])
-        power = np.array([np.array(light.power) * (daylight.sky if light.daylight else 1) for light in lights])
+        power = np.array([np.array(light.power) * (self._daylight.sky if light.daylight else 1) for light in lights])
         near = [1.0 if room_at(self.home.layout, centre) is room else 0.12 for centre in centres]
         weight = np.sqrt(power.sum(axis=1)) * near / (4 + np.linalg.norm(centres - eye, axis=1))
         counts = np.ceil(weight / weight.sum() * LIGHT_CHOICES).astype(int)
@@ -109,15 +109,15 @@ class Stage:
         level, size = dr.abs(normal.z) > 0.7, self._texture_size
         x = dr.select(level | (dr.abs(normal.y) > dr.abs(normal.x)), position.x, position.y) * density + shift
         y = dr.select(level, position.y, -position.z) * density
-        return _bilinear(self._texels, mi.UInt32(slot) * size * size, x + 512 * size, y + 512 * size, size, size, valid)
+        return bilinear(self._texels, mi.UInt32(slot) * size * size, x + 512 * size, y + 512 * size, size, size, valid)
 
     def _outdoors(self, direction: Array, active: Array) -> Array:
         x = (dr.atan2(direction.x, direction.y) * dr.inv_two_pi + 1) * VIEW_WIDTH
         y = dr.safe_acos(direction.z) * dr.inv_two_pi * VIEW_WIDTH
-        return _bilinear(self._view, 0, x, y, VIEW_WIDTH, VIEW_WIDTH // 2, active)
+        return bilinear(self._view, 0, x, y, VIEW_WIDTH, VIEW_WIDTH // 2, active)
 
 
-def _bilinear(texels: Array, first: Array, x: Array, y: Array, width: int, height: int, active: Array) -> Array:
+def bilinear(texels: Array, first: Array, x: Array, y: Array, width: int, height: int, active: Array) -> Array:
     column, row = mi.UInt32(x), mi.UInt32(y)
     rows = [
         dr.lerp(*(vector(texels, start + (column + k) % width, active) for k in (0, 1)), x - mi.Float(column))

@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from roomwright import resources
+from roomwright.inference import estimate_layout
+from roomwright.scene import load
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real photographs and scans are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def room():
+    return load(resources.SAMPLE_PANORAMA)
+
+
+@pytest.fixture(scope="session")
+def room_truth():
+    return load(resources.SAMPLE_PANORAMA.with_suffix(".txt"))
+
+
+@pytest.fixture(scope="session")
+def room_layout(room, room_truth):
+    return estimate_layout(room, camera_height=-room_truth.walls[0].floor)
+
+
+@pytest.fixture(scope="session")
+def walk():
+    return load(resources.SAMPLE_WALK)
+
+
+@pytest.fixture(scope="session")
+def walk_truth():
+    return load(resources.SAMPLE_WALK / "ase_scene_language.txt")

@@ -1,0 +1,97 @@
+"""Layouts and pictures whose right answers are known."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import strategies as st
+
+from roomwright.scene import Layout, Opening, Panorama, sphere
+from roomwright.scene.layout import loop_of_walls, point
+from roomwright.scene.metrics import entity_distances
+from roomwright.scene.planes import RoomPlanes
+from roomwright.scene.rooms import chains
+from roomwright.training.homes.dice import Dice
+from roomwright.training.homes.openings import with_openings
+from roomwright.training.homes.plan import draw_plan
+
+# The outline of the sample's yellow armchair, in widths of the panorama.
+ARMCHAIR = np.array([
+    (0.697, 0.418), (0.699, 0.34), (0.71, 0.316), (0.79, 0.314), (0.808, 0.34), (0.836, 0.36), (0.836, 0.405),
+    (0.8, 0.412),
+])  # fmt: skip
+
+
+def box(left=-2.0, bottom=-1.5, right=3.0, top=2.5, floor=-1.5, height=2.6, first_id=0):
+    corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+    return Layout(tuple(loop_of_walls(corners, floor, height, first_id)))
+
+
+def two_rooms():
+    """Walls 1 and 7 are the faces of a partition, with a door through it."""
+    walls = box(0, 0, 4, 3, 0).walls + box(4.1, 0, 7, 3, 0, first_id=4).walls
+    door = Opening("door", 1000, 1, 7, (4.0, 1.5, 1.0), 0.9, 2.0)
+    return Layout(walls, (door, Opening("window", 2000, 0, None, (2.0, 0.0, 1.5), 1.2, 1.1)))
+
+
+def _plan(seed):
+    dice = Dice(seed)
+    while (layout := with_openings(dice, draw_plan(dice, 1 + seed % 4))) is None:
+        pass
+    return layout.moved(dice.uniform(0, 6), (dice.around(50), dice.around(50), dice.around(2)))
+
+
+plans = st.integers(0, 10_000).map(_plan)
+
+
+def with_bent_corner(layout, wall, distance=0.45):
+    """The corner at the wall's start pulled into the room, and the ids of the two walls that meet there."""
+    chain = next(chain for chain in chains(layout) if wall in chain.walls)
+    before = chain.walls[chain.walls.index(wall) - 1]
+    corner = point(wall.ends[0] + distance * (wall.normal + before.normal), wall.floor)
+    return layout.updated([replace(before, b=corner), replace(wall, a=corner)]), (before.id, wall.id)
+
+
+def with_pushed_wall(layout, wall, distance=0.45):
+    """The wall moved into the room with both its corners, and its openings."""
+    shift = np.append(distance * wall.normal, 0)
+
+    def move(spot):
+        return tuple((spot + shift).tolist()) if np.isclose(spot, (wall.a, wall.b)).all(axis=1).any() else spot
+
+    carried = [replace(o, position=tuple((o.position + shift).tolist())) for o in layout.openings if o.wall0 == wall.id]
+    return layout.updated([*(replace(w, a=move(w.a), b=move(w.b)) for w in layout.walls), *carried])
+
+
+def longest_wall(layout):
+    return max(layout.walls, key=lambda wall: wall.length)
+
+
+def worst_gap(found, truth, kind="wall"):
+    """How far the true entity that is worst matched lies from a found one."""
+    return float(entity_distances(found, truth, kind).min(axis=0, initial=np.inf).max())
+
+
+def tiled_room(width=1024):
+    """A panorama of `box()`, with a tiled floor, striped walls and a plain ceiling."""
+    planes, rays = RoomPlanes(box(), width), sphere.all_directions(2 * width)
+    seen = RoomPlanes(box(), 2 * width).seen_at(np.arange(2 * width)[None], np.arange(width)[:, None])
+    pixels = np.full(rays.shape, 225.0)
+    for index, plane in enumerate(planes.planes):
+        spots = plane.spots(rays[seen == index])
+        if index == 0:
+            pixels[seen == 0] = np.where((spots % 0.3 < 0.03).any(axis=1)[:, None], (70, 60, 50), (190, 160, 120))
+        elif index > 1:
+            pixels[seen == index] = np.where(spots[:, :1] % 0.2 < 0.06, (130, 160, 175), (200, 210, 215))
+    return Panorama(sphere.resized(pixels.astype(np.uint8), width))
+
+
+def disc(width, lon, lat, radius):
+    """A mask of the directions within `radius` of one, all in degrees."""
+    lon, lat = np.radians([lon, lat])
+    centre = np.cos(lat) * np.sin(lon), np.cos(lat) * np.cos(lon), np.sin(lat)
+    return sphere.all_directions(width) @ centre > np.cos(np.radians(radius))
+
+
+def yellow_share(rgb, mask):
+    red, green, blue = rgb[mask].astype(float).T
+    return float(np.mean((blue < 0.38 * red) & (green > 0.62 * red)))

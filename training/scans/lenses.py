@@ -1,0 +1,60 @@
+"""The glasses' two fisheye cameras, in Aria's Fisheye624 model without its thin-prism terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial import polynomial
+from scipy.spatial.transform import Rotation
+
+
+@dataclass(frozen=True)
+class Lens:
+    """The camera looks along its z, with x right and y down. `quaternion` (w last) and `offset` place it on the device."""
+
+    size: tuple[int, int]
+    focal_length: float
+    centre: tuple[float, float]
+    valid_radius: float
+    radial: tuple[float, ...] = (0.0,) * 6
+    tangential: tuple[float, float] = (0.0, 0.0)
+    quaternion: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    @cached_property
+    def _from_centre(self) -> np.ndarray:
+        return np.dstack(np.meshgrid(*(np.arange(side) for side in self.size))) - np.array(self.centre)
+
+    @cached_property
+    def valid(self) -> np.ndarray:
+        """(height, width): the pixels that light reaches."""
+        return np.linalg.norm(self._from_centre, axis=-1) <= self.valid_radius
+
+    @cached_property
+    def rays(self) -> np.ndarray:
+        """(height, width, 3): the unit direction of each pixel, in the device's frame."""
+        spots = seen = self._from_centre / self.focal_length
+        for _ in range(3):
+            shift = (
+                2 * (spots @ self.tangential)[..., None] * spots + (spots**2).sum(-1, keepdims=True) * self.tangential
+            )
+            spots = seen - shift
+        radius, angles = np.linalg.norm(spots, axis=-1, keepdims=True), np.linspace(0, np.pi / 2, 4000)
+        angle = np.interp(radius, angles * polynomial.polyval(angles**2, (1, *self.radial)), angles)
+        rays = np.dstack([spots * np.sin(angle) / np.maximum(radius, 1e-12), np.cos(angle)])
+        return rays @ Rotation.from_quat(self.quaternion).as_matrix().T
+
+
+# The calibration of Aria Synthetic Environments, as projectaria_tools' `get_ase_rgb_calibration` gives it.
+COLOUR_LENS = Lens(
+    size=(704, 704),
+    focal_length=297.637538,
+    centre=(357.659920, 349.192250),
+    valid_radius=353.75,
+    radial=(0.36508904, -0.17380824, -0.75349455, 2.43478888, -2.57786220, 0.87884835),
+    tangential=(0.00080052, -0.00029424),
+    quaternion=(0.32640934, 0.02927499, 0.03336106, 0.94418587),
+    offset=(-0.0075301, -0.0109085, -0.0035981),
+)
+# An ideal left tracking camera, whose frame is the device's own.
+GREY_LENS = Lens(size=(640, 480), focal_length=241.0, centre=(319.5, 239.5), valid_radius=330.0)
