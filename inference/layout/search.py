@@ -21,6 +21,7 @@ CORNER_COST = 0.24
 ODD_CORNER_COST = 0.1
 MIN_CORNER_SINE = 0.17
 MIN_WALL = 0.04
+KINK = np.radians(12)
 
 Toll = Callable[[np.ndarray], np.ndarray]
 """A further cost per metre at spots (n, 2), from what is known of the room rather than from the evidence."""
@@ -72,6 +73,7 @@ def is_sound(corners: np.ndarray, closed: bool) -> bool:
 
 def without_jogs(corners: np.ndarray, limit: float, growth: float = 0.0) -> np.ndarray:
     """A loop without steps under `limit` metres, plus `growth` for each metre from the origin. The longer part wins."""
+    corners = _without_kinks(corners, limit / 2)
     steps = np.linalg.norm(np.roll(corners, -3, axis=0) - np.roll(corners, -2, axis=0), axis=1)
     for index in np.argsort(steps) if len(corners) >= 6 else ():
         a, b, c, d, e, *rest = np.roll(corners, -index, axis=0)
@@ -81,6 +83,16 @@ def without_jogs(corners: np.ndarray, limit: float, growth: float = 0.0) -> np.n
             start, end = line.meet(Line.through(a, b)), line.meet(Line.through(e, rest[0]))
             if start is not None and end is not None and is_sound(np.array([a, start, end, *rest]), closed=True):
                 return without_jogs(np.array([a, start, end, *rest]), limit, growth)
+    return corners
+
+
+def _without_kinks(corners: np.ndarray, limit: float) -> np.ndarray:
+    """A corner that hardly turns, and lies within `limit` of the chord, is one wall seen as two."""
+    for index in range(len(corners) * (len(corners) > 3)):
+        a, b, c = corners[[index - 1, index, (index + 1) % len(corners)]]
+        straight = Line.through(a, b).direction @ Line.through(b, c).direction > np.cos(KINK)
+        if straight and abs(Line.through(a, c).across(b)) < limit and is_sound(np.delete(corners, index, 0), True):
+            return _without_kinks(np.delete(corners, index, 0), limit)
     return corners
 
 

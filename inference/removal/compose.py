@@ -1,5 +1,7 @@
 """Carrying the planes' fills back into the panorama."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -10,13 +12,15 @@ from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
 MAX_RAYS = 20_000
+FILTER_REACH = 4
 
 
 def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Progress) -> Patch:
     width = photo.planes.width
     # Shadows lie within SHADOW_REACH of the hole, which is at most this many pixels on a surface a metre or more away.
-    region = Region.around(mask, 2 if keep_shadows else int(SHADOW_REACH * width / (2 * np.pi)))
+    region = Region.around(mask, FILTER_REACH if keep_shadows else int(SHADOW_REACH * width / (2 * np.pi)))
     hole, before = region.cut(mask), region.cut(photo.pixels)
+    photo = replace(photo, pixels=_blanked(photo.pixels, region, hole))
     seen = photo.planes.seen_at(region.columns[None], region.rows[:, None])
     indices, counts = np.unique(seen[hole], return_counts=True)
     sums, weights = np.zeros(before.shape, np.float32), np.zeros(hole.shape, np.float32)
@@ -46,6 +50,15 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Pro
     colours = to_logarithms(before)
     colours += np.maximum(core, hole)[..., None] * (sums / np.maximum(weights, 1e-6)[..., None] - colours)
     return Patch(region, from_logarithms(colours + lift[..., None], before.dtype), hole | (core + lift > 0.002))
+
+
+def _blanked(pixels: np.ndarray, region: Region, hole: np.ndarray) -> np.ndarray:
+    """With the colours round the hole spread into its edge, so that resampling reads nothing of what is removed."""
+    size, outside = (2 * FILTER_REACH + 1,) * 2, (~hole).astype(np.float32)
+    spread = cv2.blur(region.cut(pixels) * outside[..., None], size) / (cv2.blur(outside, size)[..., None] + 1e-6)
+    blanked = pixels.copy()
+    region.paste(blanked, np.maximum(spread, 0).astype(pixels.dtype), hole)
+    return blanked
 
 
 def _fading_rim(region: Region, shape: tuple[int, ...]) -> np.ndarray:

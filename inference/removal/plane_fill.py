@@ -21,7 +21,8 @@ LIGHT_SIGMA = 0.3
 MAX_SEARCH_PIXELS = 110_000
 SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
-HALO = 1.5
+HALO = 1.0  # in the network's cells
+SEAM_LIMIT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         sheet = Sheet.around(plane, rays, margin, width)
         u, v = sheet.pixels(width)
         on_plane, hidden = photo.planes.seen_at(u, v) == index, sphere.sample(photo.hidden, u, v) > 0
-        # Resampling reads two pixels to each side, so those next to the mask hold some of what is removed.
+        # The pixels next to a tight mask still hold some of the colour of what is removed.
         known = on_plane & (cv2.dilate(hidden.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0)
         hole = on_plane & ~known
         if known.sum() > 0.5 * hole.sum():
@@ -98,7 +99,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
 
 
 def _search_scale(area: np.ndarray, share: float) -> int:
-    """By how much to reduce the copy that patches are chosen on, for a patch to span a share of the area's thickness."""
+    """How far to reduce the copy that patches are chosen on, for a patch to span a share of the area's width."""
     thickness = 2 * float(distance_from(~np.pad(area, 1)).max())
     return max(round(share * thickness / PATCH), int(np.ceil(np.sqrt(area.size / MAX_SEARCH_PIXELS))), 1)
 
@@ -159,4 +160,6 @@ def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarr
     shape = tuple(max(2, round(side / max(scale / 2, 1))) for side in rim.shape)
     weights = resize(rim.astype(np.float32), shape)
     means = resize(error * rim[..., None], shape) / np.maximum(weights, 1e-6)[..., None]
-    return resize(membrane(means, weights > 0.3), rim.shape)
+    # A joint that misses its continuation by a pixel is no difference of light, and must not be smeared about.
+    broad = low_pass(means, weights > 0.3, 6)
+    return resize(membrane(broad + np.clip(means - broad, -SEAM_LIMIT, SEAM_LIMIT), weights > 0.3), rim.shape)

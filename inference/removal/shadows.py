@@ -39,8 +39,10 @@ class Shadows:
         return resize(image.astype(np.float32, copy=False), self._shape)
 
     def _darkness(self, colours: np.ndarray, shown: np.ndarray, blur: float) -> np.ndarray:
-        """How much darker than further off, beyond what the surface varies by anyway. Another hue counts for nothing."""
-        colours, reach = self._small(colours), 0.25 / self._step
+        """How much darker than further off, beyond what the surface varies by anyway. Another hue is no shadow."""
+        # Closing takes out joints and grain, which are dark too.
+        colours = cv2.morphologyEx(self._small(colours), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        reach = 0.25 / self._step
         lacking = low_pass(colours, self._clear, reach) - low_pass(colours, shown, blur / self._step)
         darkness = lacking.mean(axis=2)
         tint = np.abs(lacking - darkness[..., None]).max(axis=2) / (TINT_TOLERANCE + 0.15 * np.maximum(darkness, 0))
@@ -51,7 +53,9 @@ class Shadows:
         """The dark pixels that join on to the hole, with a margin. `furniture` is the odds of it."""
         shown = self._small(shown) > 0.7
         darkness, beneath, furniture = self._darkness(colours, shown, CELL), self._beneath, self._small(furniture)
-        # Round a chair's legs the network sees furniture everywhere, so there it isn't asked.
+        # The network takes a sharp shadow for part of its furniture, so only what reaches further off is a neighbour.
+        beyond = low_pass(cv2.merge([furniture] * 3), shown & (self._gaps > BETWEEN_LEGS), 2)[..., 0]
+        furniture = np.minimum(furniture, 2 * beyond)
         limit = np.where(beneath, DARKEST_BENEATH, DARKEST * (self._bare | (furniture < 0.6)))
         dark = shown & (darkness > FAINTEST) & (darkness < limit) & (self._gaps < 0.8 * SHADOW_REACH)
         _, patches = cv2.connectedComponents((dark | (self._gaps < 2.5 * self._step)).astype(np.uint8))

@@ -14,6 +14,7 @@ MAX_EXTENT = 150.0
 SIGHT = 12.0
 TYPICAL_CEILING = 2.5
 LEVEL_STEP = 0.02
+HIGHEST_WALL_MARK = 4.8  # what is seen further above the floor is mostly a roof's beams and ducts
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,10 @@ class Cloud:
         floor, ceiling = _levels(points, walk)
         indoors = (points[:, 2] > floor - 0.1) & (points[:, 2] < max(ceiling + 0.8, floor + 3.5))
         points, weights = points[indoors], weights[indoors]
+        upright = ~_on_level_surface(points) & (points[:, 2] < floor + HIGHEST_WALL_MARK)
         above_furniture = min(ceiling - 0.08, floor + 2.42)
         lofty = np.clip(1 + (points[:, 2] - above_furniture) / 0.25, 0, 1)
-        return Cloud(points, weights, ~_on_level_surface(points), lofty, floor, ceiling, walk)
+        return Cloud(points, weights, upright, lofty, floor, ceiling, walk)
 
 
 def cell_keys(points: np.ndarray, cell: tuple[float, float, float]) -> np.ndarray:
