@@ -183,6 +183,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._may_close or not self.document.has_unsaved_work:
             self.worker.close()
+            self.document.history.blockSignals(True)  # it would report being emptied to menus that are gone
         else:
             event.ignore()
             self.files.after_unsaved_work(self.close_unasked)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from seeds import chosen_seeds
 
 from roomwright.inference import Add, Correction, Infill, estimate_layout, fix
 from roomwright.scene import Layout, Pose, load
@@ -14,6 +13,7 @@ from roomwright.scene.layout import KINDS, Entity, point
 from roomwright.scene.metrics import F1_THRESHOLDS, average_f1, entity_distances
 from roomwright.scene.rooms import rooms
 from roomwright.training.generate import generate_scan
+from seeds import chosen_seeds
 
 Case = tuple[str, Layout, Correction, Pose | None, list[Entity]]
 

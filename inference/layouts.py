@@ -35,6 +35,8 @@ def estimate_layout(
     """Walls, doors and windows. A photograph's scale comes from `camera_height`, which is estimated if not given."""
     evidence: Evidence
     if isinstance(scene, Scan):
+        if camera_height is not None:
+            raise RoomwrightError("A scan is in metres already; a camera height is only for a panorama.")
         progress(0.0, "Looking for walls")
         evidence = _evidence_of_scan(scene)
         walls = estimate_walls(evidence, part(progress, 0.4, 0.8))

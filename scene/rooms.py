@@ -1,6 +1,6 @@
 """Which walls join, which form rooms, and which are the two faces of one partition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -89,8 +89,14 @@ def room_at(layout: Layout, spot: np.ndarray) -> Chain | None:
 
 
 def camera_room(layout: Layout) -> Chain:
-    """The room of a panorama's layout. If no outline closes round the camera, all the walls stand for it."""
-    room = room_at(layout, np.zeros(2)) or Chain(tuple(facing_walls(layout).values()), closed=False)
+    """The room of a panorama's layout. A gap is bridged; if that won't do either, all the walls stand for it."""
+    bridged = (
+        Chain((*chain.walls, replace(chain.walls[0], id=-1, a=chain.walls[-1].b, b=chain.walls[0].a)), closed=True)
+        for chain in chains(layout)
+        if not chain.closed and len(chain.walls) > 1
+    )
+    around = (room for room in (*rooms(layout), *bridged) if shapely.contains_xy(room.polygon, 0, 0))
+    room = next(around, None) or Chain(tuple(facing_walls(layout).values()), closed=False)
     if not room.walls or not room.floor < 0 < room.ceiling:
         raise RoomwrightError("The layout is not a panorama's: its floor must lie below z = 0, and its ceiling above.")
     return room

@@ -52,14 +52,19 @@ def with_bent_corner(layout, wall, distance=0.45):
 
 
 def with_pushed_wall(layout, wall, distance=0.45):
-    """The wall moved into the room with both its corners, and its openings."""
-    shift = np.append(distance * wall.normal, 0)
-
-    def move(spot):
-        return tuple((spot + shift).tolist()) if np.isclose(spot, (wall.a, wall.b)).all(axis=1).any() else spot
-
-    carried = [replace(o, position=tuple((o.position + shift).tolist())) for o in layout.openings if o.wall0 == wall.id]
-    return layout.updated([*(replace(w, a=move(w.a), b=move(w.b)) for w in layout.walls), *carried])
+    """The wall moved into the room with its openings, its corners sliding along its neighbours."""
+    walls = next(chain.walls for chain in chains(layout) if wall in chain.walls)
+    before, after = walls[walls.index(wall) - 1], walls[(walls.index(wall) + 1) % len(walls)]
+    a, b = (
+        point(end + side.direction * distance / (side.direction @ wall.normal), wall.floor)
+        for end, side in zip(wall.ends, (before, after), strict=True)
+    )
+    carried = [
+        replace(o, position=point(o.position[:2] + distance * wall.normal, o.position[2]))
+        for o in layout.openings
+        if o.wall0 == wall.id
+    ]
+    return layout.updated([replace(before, b=a), replace(wall, a=a, b=b), replace(after, a=b), *carried])
 
 
 def longest_wall(layout):

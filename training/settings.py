@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.formats import naming
 
+PRECISIONS = ("no", "bf16", "fp16")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -22,6 +24,14 @@ class Settings:
     validate_every: int = 500
     precision: str = "bf16"
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.precision not in PRECISIONS:
+            raise RoomwrightError(f"The setting precision must be one of {', '.join(PRECISIONS)}.")
+        for name, value in vars(self).items():
+            least = int(isinstance(getattr(type(self), name), int) and name != "seed")
+            if not isinstance(value, str) and not value >= least:
+                raise RoomwrightError(f"The setting {name} must be at least {least}.")
 
 
 S = TypeVar("S", bound=Settings)

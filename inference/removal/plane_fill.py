@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from roomwright.inference.progress import Progress
-from roomwright.inference.removal.quilt import PATCH, Cloth, quilt
+from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
 from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize
@@ -19,6 +19,7 @@ BLACK_LEVEL = 0.06
 PATCH_SHARE, SOURCE_SHARE = 0.9, 0.9
 LIGHT_SIGMA = 0.3
 MAX_SEARCH_PIXELS = 110_000
+MAX_PATCHES = 120
 SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1.0  # in the network's cells
@@ -85,7 +86,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         core = on_plane & shadows.core(colours, shown, furniture)
         hole, known, usable = hole | core, known & ~core, usable & ~core
     # A patch is also no larger than the bare stretches that it is cut from.
-    gaps, scale = distance_from(hole), min(scale, _search_scale(usable, SOURCE_SHARE))
+    scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
+    gaps = distance_from(hole)
 
     light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
     guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])

@@ -1,5 +1,6 @@
 """Panoramas and masks as JPEG, PNG, TIFF or WebP."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import tifffile
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
 from roomwright.scene.errors import RoomwrightError
@@ -15,6 +17,7 @@ from roomwright.scene.panorama import Panorama, require_full_sphere
 FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"}
 MAX_WIDTH = 16384
 MAX_WEBP_WIDTH = 16383
+PNG_HEADER_BYTES = 33
 Image.MAX_IMAGE_PIXELS = MAX_WIDTH**2 // 2
 
 
@@ -105,7 +108,24 @@ def write(panorama: Panorama, path: Path) -> None:
 
 
 def _write_16_bits(panorama: Panorama, path: Path) -> None:
-    cv2.imencode(path.suffix, _swap_red_and_blue(panorama.pixels))[1].tofile(path)
+    """Pillow can't write these."""
+    profile, exif, xmp = (panorama.metadata.get(key) for key in ("icc_profile", "exif", "xmp"))
+    if FORMATS[path.suffix.lower()] == "TIFF":
+        tags = [(ExifTags.Base.XMLPacket.value, "B", len(xmp), xmp, True)] if xmp else []
+        tifffile.imwrite(path, panorama.pixels, photometric="rgb", iccprofile=profile, extratags=tags, metadata=None)
+        return
+    chunks = {
+        b"iCCP": profile and b"ICC Profile\0\0" + zlib.compress(profile),
+        b"eXIf": exif and exif.removeprefix(b"Exif\0\0"),
+        b"iTXt": xmp and b"XML:com.adobe.xmp\0\0\0\0\0" + xmp,
+    }
+    encoded = cv2.imencode(".png", _swap_red_and_blue(panorama.pixels))[1]
+    with path.open("wb") as file:
+        file.write(encoded[:PNG_HEADER_BYTES])
+        for kind, content in chunks.items():
+            if content:
+                PngImagePlugin.putchunk(file, kind, content)
+        file.write(encoded[PNG_HEADER_BYTES:])
 
 
 def read_mask(path: Path) -> np.ndarray:

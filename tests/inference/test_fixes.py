@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from examples import box, longest_wall, plans, two_rooms, with_bent_corner, with_pushed_wall, worst_gap
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from examples import box, longest_wall, plans, two_rooms, with_bent_corner, with_pushed_wall, worst_gap
 from roomwright.inference import Add, Delete, Infill, fix, fix_options
 from roomwright.scene import Pose, RoomwrightError
 from roomwright.scene.formats.scenescript import as_text, parse
@@ -115,7 +115,9 @@ def test_any_deletion_leaves_a_sound_layout(walk, layout, data):
 def test_any_clicks_keep_rooms_closed_and_openings_on_their_walls(walk, walk_truth, data):
     layout = walk_truth.moved(shift=(data.draw(st.floats(-0.5, 0.5)), data.draw(st.floats(-0.5, 0.5)), 0))
     for _ in range(3):
-        ids = data.draw(st.lists(st.sampled_from([entity.id for entity in layout]), min_size=1, max_size=3, unique=True))
+        ids = data.draw(
+            st.lists(st.sampled_from([entity.id for entity in layout]), min_size=1, max_size=3, unique=True)
+        )
         layout = data.draw(st.sampled_from(fix_options(walk, layout, Infill(tuple(ids))).layouts))
         assert [chain.closed for chain in chains(layout)] == [True] * len(rooms(walk_truth))
         assert_sound(layout)

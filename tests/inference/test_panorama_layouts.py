@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 import torch
-from examples import ARMCHAIR, longest_wall, with_bent_corner, with_pushed_wall, worst_gap
 
+from examples import ARMCHAIR, longest_wall, with_bent_corner, with_pushed_wall, worst_gap
 from roomwright.inference import Add, Infill, estimate_layout, fix, furniture_mask
 from roomwright.scene import Panorama, Pose, RoomwrightError, load, sphere
 from roomwright.scene.metrics import average_f1, volume_iou
@@ -70,7 +70,9 @@ def test_gpu_agrees_with_cpu(room):
 @pytest.mark.slow
 def test_real_photographs(shared_data):
     scores = [
-        volume_iou(estimate_layout(load(shared_data / "panoramas" / f"{p.parent.name}.jpg"), camera_height=1.6), load(p))
+        volume_iou(
+            estimate_layout(load(shared_data / "panoramas" / f"{p.parent.name}.jpg"), camera_height=1.6), load(p)
+        )
         for p in shared_data.glob("labels/*/layout.txt")
     ]
     assert np.mean(scores) > 0.72

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from examples import longest_wall, worst_gap
 
+from examples import longest_wall, worst_gap
 from roomwright.inference import estimate_layout
 from roomwright.scene import RoomwrightError, Scan, load
 from roomwright.scene.layout import rotation_z

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from examples import box, plans, two_rooms
 from hypothesis import given
 from hypothesis import strategies as st
 
+from examples import box, plans, two_rooms
 from roomwright.scene import Layout, sphere
 from roomwright.scene.metrics import average_f1, plane_distance, volume_iou
 from roomwright.scene.patch import Region
@@ -29,7 +29,9 @@ def test_pixel_is_projected_back_to_itself(u, v):
 def test_rooms_are_rebuilt_whatever_the_order_and_direction(layout, random):
     walls = [wall.reversed() if random.random() < 0.5 else wall for wall in layout.walls]
     random.shuffle(walls)
-    assert {frozenset(room.walls) for room in rooms(Layout(tuple(walls)))} == {frozenset(r.walls) for r in rooms(layout)}
+    assert {frozenset(room.walls) for room in rooms(Layout(tuple(walls)))} == {
+        frozenset(r.walls) for r in rooms(layout)
+    }
     assert sum(len(room.walls) for room in rooms(layout)) == len(walls)
 
 

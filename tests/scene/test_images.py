@@ -67,6 +67,7 @@ def test_other_colour_modes_open_as_rgb(mode, tmp_path):
     assert np.array_equal(load(tmp_path / "room.tif").pixels, np.full((128, 256, 3), 102))
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_refusals_name_the_cause(tmp_path):
     Image.new("RGB", (400, 300)).save(tmp_path / "snapshot.jpg")
     Image.new("1", (20000, 10000)).save(tmp_path / "huge.png")

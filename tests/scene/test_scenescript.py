@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from examples import plans, two_rooms
 from hypothesis import given
 
+from examples import plans, two_rooms
 from roomwright.scene import RoomwrightError, load, save
 from roomwright.scene.formats.scenescript import as_text, parse
 

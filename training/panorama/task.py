@@ -33,7 +33,8 @@ CLASS_COLOURS = np.array([
 class PanoramaSettings(Settings):
     """Each of `rooms` renders is seen as `variants` differently stretched and exposed photographs."""
 
-    rooms: int = 2600
+    steps: int = 7000
+    rooms: int = 2000
     variants: int = 2
     validation_rooms: int = 100
     width: int = 96

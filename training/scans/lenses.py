@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 @dataclass(frozen=True)
 class Lens:
-    """The camera looks along its z, with x right and y down. `quaternion` (w last) and `offset` place it on the device."""
+    """Looks along its z, with x right and y down. `quaternion` (w last) and `offset` place it on the device."""
 
     size: tuple[int, int]
     focal_length: float

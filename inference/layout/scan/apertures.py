@@ -13,6 +13,8 @@ CELL = 0.04
 MARGIN = 0.28
 INSET = 3
 MAX_CANDIDATES = 60
+# In cells: how many of 25 are filled round a point of a frame, and the widest gap in one.
+CROWDED, FRAME_GAP = 3.5, 11
 # Limits in metres: width, height of the sill above the floor, and height.
 SIZES: dict[OpeningKind, tuple[tuple[float, float], ...]] = {
     "door": ((0.55, 2.3), (0.0, 0.0), (1.8, 2.7)),
@@ -33,7 +35,9 @@ class Elevation:
         face = np.abs(front) < slab
         self.along, self.up = along[face], up[face]
         self.face = self._filled(along[face], up[face])
-        self.recess = self._filled(*(axis[(front < -slab) & (front > -0.45)] for axis in (along, up)))
+        behind = front < -slab
+        self.recess_along, self.recess_up = along[behind], up[behind]
+        self.recess = self._filled(along[behind], up[behind])
         self.cover = self._filled(*(axis[front > slab] for axis in (along, up)))
 
     def _filled(self, along: np.ndarray, up: np.ndarray) -> np.ndarray:
@@ -92,7 +96,28 @@ def find_apertures(cloud: Cloud, wall: Wall, noise: float) -> list[Aperture]:
             for index in np.argsort(-scores)[:MAX_CANDIDATES]:
                 start, end, sill, head = boxes[index].tolist()
                 found.append(Aperture(kind, start, end, wall.floor + sill, wall.floor + head, float(scores[index])))
+    found += _recessed_windows(view, wall)
     return sorted((aperture for aperture in found if aperture.score > 0.1), key=lambda aperture: -aperture.score)
+
+
+def _recessed_windows(view: Elevation, wall: Wall) -> list[Aperture]:
+    """A frame that is set back in the wall shows even where curtains hide the edges of its opening."""
+    crowded = view.recess * (ndimage.uniform_filter(view.recess, 5) > CROWDED / 25)
+    patches, _ = ndimage.label(ndimage.maximum_filter(crowded, FRAME_GAP))
+    owners = (patches * crowded)[cell(view.recess_up), cell(view.recess_along)]
+    (widths, sills, heights), found = SIZES["window"], []
+    for label in np.flatnonzero(np.bincount(owners.astype(int))[1:] > 30) + 1:
+        (start, end), (sill, head) = (
+            np.percentile(axis[owners == label], [1.5, 98.5]) for axis in (view.recess_along, view.recess_up)
+        )
+        sized = widths[0] <= end - start <= widths[1] and heights[0] <= head - sill <= heights[1]
+        if sized and sill > sills[0] and head < wall.height - 0.06 and start > 0.05 and end < wall.length - 0.05:
+            left, right, low, high = cell(np.array([start, end, sill, head]))
+            frame = ndimage.maximum_filter(crowded, 5)[low : high + 1, left : right + 1]
+            sides = np.sort([side.mean() for side in (frame[0], frame[-1], frame[:, 0], frame[:, -1])])
+            score = 0.3 + 0.6 * sides[1:].mean()
+            found.append(Aperture("window", start, end, wall.floor + sill, wall.floor + head, score))
+    return found
 
 
 def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray:

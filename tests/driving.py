@@ -1,0 +1,88 @@
+"""Working the real window with mouse and keys."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+
+from roomwright.app.launch import open_window
+from roomwright.scene import Scan, sphere
+
+LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+class User:
+    def __init__(self, qtbot, *paths):
+        self._qtbot, self.window = qtbot, open_window(list(paths))
+        self.document = self.window.document
+        qtbot.addWidget(self.window, before_close_func=lambda window: window.close_unasked())
+        assert QTest.qWaitForWindowExposed(self.window)
+        self.wait()
+
+    def wait(self):
+        self._qtbot.waitUntil(lambda: not self.window.worker.busy, timeout=300_000)
+
+    def press(self, keys, wait=True):
+        self.window.activateWindow()
+        self._qtbot.waitUntil(self.window.isActiveWindow)
+        QTest.keySequence(self.window, QKeySequence(keys))
+        if wait:
+            self.wait()
+
+    def drag(self, path):
+        """Through places in the panorama, in widths of it."""
+        view = self.window.panorama_view
+        spots = [view.position_of(x, y) for x, y in path]
+        QTest.mousePress(view.viewport(), LEFT, PLAIN, spots[0])
+        for spot in spots[1:]:
+            QTest.mouseMove(view.viewport(), spot)
+        QTest.mouseRelease(view.viewport(), LEFT, PLAIN, spots[-1])
+
+    def click(self, point, modifier=PLAIN, in_3d=False, wait=True):
+        """On a point of the scene, in the panorama if there is one."""
+        if in_3d or isinstance(self.document.scene, Scan):
+            widget, spot = self.window.scene_view.canvas.native, self.window.scene_view.position_of(point)
+        else:
+            u, v = sphere.project(*point, 2)
+            view = self.window.panorama_view
+            widget, spot = view.viewport(), view.position_of((u + 0.5) / 2, (v + 0.5) / 2)
+        QTest.mouseMove(widget, spot + QPoint(1, 0))
+        QTest.mouseClick(widget, LEFT, modifier, spot)
+        if wait:
+            self.wait()
+
+    def on(self, entity_id, up=0.5):
+        """A point of an entity, halfway along it."""
+        corners = self.document.layout.corners(self.document.layout[entity_id])
+        return (1 - up) * corners[:2].mean(axis=0) + up * corners[2:].mean(axis=0)
+
+    def _shown(self, kind):
+        return next((each for each in self.window.findChildren(kind) if each.isVisible()), None)
+
+    def choose(self, path):
+        """Types it into the open file dialog."""
+        line = self._shown(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        line.setText(str(path))
+        QTest.keyClick(line, Qt.Key.Key_Return)
+        self.wait()
+
+    @property
+    def message(self):
+        box = self._shown(QMessageBox)
+        return box and box.text()
+
+    def answer(self, name):
+        QTest.mouseClick(self._shown(QMessageBox).button(QMessageBox.StandardButton[name]), LEFT)
+        self.wait()
+
+    @property
+    def status(self):
+        return self.window.status.words.text()
+
+    def sees(self, view):
+        """What a view has drawn, as RGB."""
+        if view is self.window.scene_view:
+            return view.canvas.render()[..., :3]
+        image = view.viewport().grab().toImage()
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]

@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import toy_task
+from roomwright.inference.panorama.reading import load_head
+from roomwright.inference.weights import read_weights
+from roomwright.scene import RoomwrightError
+from roomwright.training.settings import Settings, configured
+from roomwright.training.trainer import train
+from toy_task import SETTINGS, Line
+
+
+def test_training_learns_and_leaves_things_to_look_at(tmp_path):
+    task = Line()
+    history = train(task, SETTINGS, tmp_path, cpu=True)
+    config, weights = read_weights(tmp_path / "weights.safetensors")
+    assert (config, weights["weight"].dtype) == ({"inputs": 2}, torch.float16)
+    assert weights["weight"][0].tolist() == pytest.approx([3, -1], abs=0.02)
+    assert [row["step"] for row in history] == [30, 60, 90, 120]
+    assert not set(task.drawn) & set(task.validation)
+    assert {"losses.png", "samples.png", "log.json"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_interrupted_run_ends_as_a_whole_one_does(tmp_path):
+    def interrupt(share, message):
+        if share > 0.8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(Line(), SETTINGS, tmp_path / "broken", cpu=True, progress=interrupt)
+    resumed, whole = Line(), Line()
+    assert train(resumed, SETTINGS, tmp_path / "broken", cpu=True) == train(
+        whole, SETTINGS, tmp_path / "whole", cpu=True
+    )
+    assert resumed.drawn == whole.drawn[60 * SETTINGS.batch_size :]
+
+
+def test_two_processes_share_the_work_and_end_with_the_same_weights(tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+    subprocess.run([*launch, "--nproc-per-node=2", toy_task.__file__, tmp_path], check=True, timeout=300)
+    first, second = (load_file(tmp_path / f"process_{rank}.safetensors") for rank in (0, 1))
+    assert torch.equal(first["weight"], second["weight"])
+    assert first["weight"][0].tolist() == pytest.approx([3, -1], abs=0.02)
+    assert sorted([*first["prepared"].tolist(), *second["prepared"].tolist()]) == list(range(60))
+    assert len(first["drawn"]) == SETTINGS.steps * SETTINGS.batch_size // 2
+    assert not torch.equal(first["drawn"], second["drawn"])
+
+
+def test_settings_come_from_a_file_and_then_the_command_line(tmp_path):
+    (path := tmp_path / "run.toml").write_text("steps = 5\nlearning_rate = 1\nseed = 3\n")
+    assert configured(Settings(), path, ["seed=4"]) == Settings(steps=5, learning_rate=1.0, seed=4)
+
+
+@pytest.mark.parametrize(
+    ("word", "cause"),
+    [
+        ("stpes=5", "no setting named 'stpes'"),
+        ("steps=many", "type int"),
+        ("batch_size=0", "batch_size must be"),
+        ("precision=fp64", "precision must be"),
+    ],
+)
+def test_wrong_setting_is_named(word, cause):
+    with pytest.raises(RoomwrightError, match=cause):
+        configured(Settings(), None, [word])
+
+
+@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_panorama_head_trains_from_the_command_line(processes, tmp_path):
+    launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+    settings = (
+        "rooms=2",
+        "variants=1",
+        "validation_rooms=1",
+        "steps=20",
+        "validate_every=10",
+        "batch_size=2",
+        "width=16",
+    )
+    words = ["train", "panorama", tmp_path, "--device=cpu", "--set=precision=no", *(f"--set={s}" for s in settings)]
+    subprocess.run([sys.executable, *launch * (processes - 1), "-m", "roomwright.app", *words], check=True, timeout=600)
+    first, last = json.loads((tmp_path / "log.json").read_text())["history"]
+    assert last["training"] < first["training"]
+    assert load_head(tmp_path / "weights.safetensors", torch.device("cpu")).config.width == 16
