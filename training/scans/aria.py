@@ -17,9 +17,11 @@ from roomwright.training.homes import Home
 from roomwright.training.scans.rays import RayCaster
 from roomwright.training.scans.route import gaze, walk_through
 
-MAX_CANDIDATES = 170_000
+MAX_CANDIDATES = 140_000
 HALF_FIELD_OF_VIEW = np.radians(72)
 LOOKS = 3
+EVEN_DISTANCE = 2.4
+JOINTED = ("boards", "parquet", "tiles")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,20 +53,23 @@ def simulate_walk(home: Home, rng: np.random.Generator, roughness: float | None 
     """In the home's frame. `roughness` runs from 0, a slow and careful recording, to 1, a hasty one."""
     roughness = rng.random() if roughness is None else roughness
     trajectory = walk_through(home, rng)
-    features = np.vstack([_on_texture(home, rng), _on_edges(home, rng), _outdoors(home, rng)])
+    features = np.vstack([_on_texture(home, rng), _on_edges(home, rng, roughness), _outdoors(home, rng)])
     features = features[rng.random(len(features)) < MAX_CANDIDATES / len(features)]
     points, eyes = _observed(home, features, trajectory, rng)
+    # What is near fills more pixels, and is found again and again.
+    found = _drawn(np.minimum((EVEN_DISTANCE / np.linalg.norm(points - eyes, axis=1)) ** (2 * roughness), 6), rng)
+    points, eyes = points[found], eyes[found]
 
     count, distance = len(points), np.linalg.norm(points - eyes, axis=1)
     inverse_deviation = (0.0008 + 0.0022 * roughness) * rng.lognormal(0, 1.2, count)
     deviation = inverse_deviation * distance**2
     # Real errors have longer tails than MPS reports, and a few matches are simply wrong.
-    error = inverse_deviation * (0.7 + roughness) * rng.standard_t(4, count)
+    error = inverse_deviation * (0.7 + 1.5 * roughness) * rng.standard_t(4, count)
     wrong = rng.random(count) < 0.005 + 0.025 * roughness
     error[wrong] = rng.normal(0, 0.2, wrong.sum()) / distance[wrong]
     measured = 1 / np.maximum(1 / distance + error, 1e-3)
     points = eyes + (points - eyes) * (measured / distance)[:, None]
-    points += rng.normal(0, 0.002 + 0.008 * roughness**2, points.shape)
+    points += rng.normal(0, 0.003 + 0.012 * roughness**2, points.shape)
     frame = str(uuid.UUID(bytes=rng.bytes(16)))
     return Walk(points, np.column_stack([inverse_deviation, deviation]), trajectory, home.layout, frame)
 
@@ -81,18 +86,24 @@ def _on_texture(home: Home, rng: np.random.Generator) -> np.ndarray:
     chosen = _drawn(area * busyness[mesh.parts] * rng.uniform(80, 300), rng)
     weights = rng.random((len(chosen), 2))
     weights = np.where(weights.sum(axis=1, keepdims=True) > 1, 1 - weights, weights)
-    return mesh.triangles[chosen, 0] + np.einsum("nk,nkd->nd", weights, sides[chosen])
+    points = mesh.triangles[chosen, 0] + np.einsum("nk,nkd->nd", weights, sides[chosen])
+    # On a floor of boards or tiles, most points lie along the joints.
+    jointed = np.array([part.surface == Surface.FLOOR and part.material.pattern in JOINTED for part in home.parts])
+    on_joint, pitch = jointed[mesh.parts[chosen]] & (rng.random(len(chosen)) < 0.85), rng.uniform(0.15, 0.5)
+    points[on_joint, 1] = np.rint(points[on_joint, 1] / pitch) * pitch
+    return points
 
 
-def _on_edges(home: Home, rng: np.random.Generator) -> np.ndarray:
+def _on_edges(home: Home, rng: np.random.Generator, roughness: float) -> np.ndarray:
     """Edges differ in contrast: where white meets white, there may be hardly a point."""
     outlines = np.array([home.layout.corners(entity) for entity in home.layout])
     seams = np.stack([outlines, np.roll(outlines, -1, axis=1)], axis=2).reshape(-1, 2, 3)
     edges = np.vstack([home.mesh.edges, seams])
-    # Furniture has many edges side by side, which a camera can't tell apart.
-    crowding = np.where(home.surfaces[home.mesh.edge_parts] >= Surface.FURNITURE, 0.3, 0.5)
+    # A hasty walker looks at the furniture, and less at the walls.
+    crowding = np.where(home.surfaces[home.mesh.edge_parts] >= Surface.FURNITURE, 0.3 + 1.5 * roughness, 0.5)
     contrast = np.append(crowding, np.ones(len(seams))) * rng.gamma(1.6, 1 / 1.6, len(edges))
-    chosen = _drawn(np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) * contrast * rng.uniform(50, 130), rng)
+    expected = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) * contrast * rng.uniform(50, 130)
+    chosen = _drawn(expected * min(1, 1.5 * MAX_CANDIDATES / expected.sum()), rng)
     return edges[chosen, 0] + rng.random((len(chosen), 1)) * (edges[chosen, 1] - edges[chosen, 0])
 
 
