@@ -29,7 +29,7 @@ class Action:
 def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
     """None is a separator."""
     document, files, painting, fixing = window.document, window.files, window.painting, window.fixing
-    flat, space, history = window.panorama_view, window.scene_view, window.document.history
+    photo, space, history = window.photo_pane, window.scene_view, window.document.history
 
     def has_photo() -> bool:
         return isinstance(document.scene, Panorama)
@@ -61,8 +61,8 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             tool(Tool.BRUSH, "&Brush", "B"),
             tool(Tool.LASSO, "&Lasso", "L"),
             tool(Tool.ERASER, "&Eraser", "E"),
-            Action("larger", "Larger Brush", ("]",), partial(flat.scale_brush, 1.25), has_photo),
-            Action("smaller", "Smaller Brush", ("[",), partial(flat.scale_brush, 0.8), has_photo),
+            Action("larger", "Larger Brush", ("]",), partial(photo.gestures.scale_brush, 1.25), has_photo),
+            Action("smaller", "Smaller Brush", ("[",), partial(photo.gestures.scale_brush, 0.8), has_photo),
             None,
             Action(
                 "run",
@@ -92,6 +92,13 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             tool(Tool.ADD_WALL, "&Add Wall", "Shift+A"),
             None,
             Action("delete", "De&lete", ("Del", "Backspace"), fixing.delete, has_layout),
+            Action(
+                "scale",
+                "Set S&cale…",
+                ("Ctrl+M",),
+                partial(window.adjusting.ask_scale, window),
+                lambda: has_photo() and has_layout(),
+            ),
             Action("estimate", "&Estimate", (), window.estimate, lambda: document.scene),
         ],
         "&View": [
@@ -99,6 +106,7 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             None,
             Action("fit", "&Fit", ("Ctrl+0", "Home"), window.fit_views),
             Action("actual_size", "&Actual Size", ("Ctrl+1",), window.show_actual_size, has_photo),
+            Action("look", "Look-a&round View", ("3",), photo.look.setVisible, has_photo, True),
             Action("plan", "From A&bove", ("P",), space.show_from_above, checked=False),
             None,
             Action(

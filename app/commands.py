@@ -60,15 +60,8 @@ def info(arguments: Namespace) -> None:
     match value := _load(arguments.input, Panorama, Scan, Layout):
         case Panorama():
             height, width, channels = value.pixels.shape
-            _print(
-                {
-                    "kind": "panorama",
-                    "width": width,
-                    "height": height,
-                    "bits": 8 * value.pixels.itemsize,
-                    "channels": channels,
-                }
-            )
+            sizes = {"width": width, "height": height, "bits": 8 * value.pixels.itemsize, "channels": channels}
+            _print({"kind": "panorama", **sizes, "degrees across": round(360 * width / value.width)})
         case Scan():
             times = value.trajectory.times if value.trajectory else np.zeros(0)
             duration = f"{np.ptp(times) / 1e6 if len(times) else 0:.1f} s"
@@ -88,7 +81,7 @@ def layout(arguments: Namespace) -> None:
             scene, camera_height=arguments.camera_height, device=arguments.device, progress=progress
         )
     save(found, arguments.output)
-    if isinstance(scene, Panorama) and arguments.camera_height is None:
+    if found.scale_is_estimated:
         _print({"estimated camera height": f"{-found.walls[0].floor:.2f} m"})
 
 
@@ -182,11 +175,13 @@ def generate(arguments: Namespace) -> None:
 def train(arguments: Namespace) -> None:
     with _training(arguments), _progress() as progress:
         from roomwright.training import trainer
-        from roomwright.training.panorama.task import PanoramaSettings, PanoramaTask
+        from roomwright.training.panorama.task import Folders, PanoramaSettings, PanoramaTask
         from roomwright.training.settings import configured
 
         settings = configured(PanoramaSettings(), arguments.settings, arguments.set)
-        task = PanoramaTask(settings, arguments.cache or arguments.output / "cache", arguments.textures)
+        cache = arguments.cache or arguments.output / "cache"
+        folders = Folders(cache, arguments.textures, arguments.photographs, arguments.structured3d, arguments.start)
+        task = PanoramaTask(settings, folders)
         history = trainer.train(task, settings, arguments.output, arguments.device == "cpu", progress)
     if history:
         _print({name: round(value, 4) for name, value in history[-1].items()})

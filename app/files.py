@@ -1,6 +1,7 @@
 """Opening and saving from the window. Nothing replaces the document until it has been read whole."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QDir, Qt
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from roomwright import resources
 from roomwright.app.context import Context
 from roomwright.app.painting import missing_fills
-from roomwright.app.removals import Picture, Removal, with_patches
+from roomwright.app.removals import Picture, Removal
 from roomwright.app.worker import Job
 from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, RoomwrightError, Scan, load, save
@@ -76,10 +77,12 @@ class Files:
             for each, layout in layouts:
                 with naming(each):
                     _require_match(layout, scene or current)
-            return scene, Picture(scene) if isinstance(scene, Panorama) else None, layouts
+                    if isinstance(scene or current, Panorama):  # the file can't say whether its scale was measured
+                        layouts = [(each, replace(layout, scale_is_estimated=True))]
+            return scene, *_prepared(scene), layouts
 
-        def apply(result: tuple[Panorama | Scan | None, Picture | None, list[tuple[Path, Layout]]]) -> None:
-            scene, picture, layouts = result
+        def apply(result: tuple[Panorama | Scan | None, Picture | None, str, list[tuple[Path, Layout]]]) -> None:
+            scene, picture, note, layouts = result
             if not path.is_relative_to(resources.FOLDER):
                 self._folder = path.absolute().parent
             if scene is None:
@@ -87,15 +90,15 @@ class Files:
                 document.mark_saved(layout=layouts[0][1])
                 document.layout_path = None
             else:
-                self.after_unsaved_work(lambda: self._show(scene, picture, layouts[0][1] if layouts else None))
+                self.after_unsaved_work(lambda: self._show(scene, picture, note, layouts[0][1] if layouts else None))
 
         self._context.worker.submit(Job(f"Opening {path.name}", compute, apply, lambda: (document.scene,)))
 
-    def _show(self, scene: Panorama | Scan, picture: Picture | None, layout: Layout | None) -> None:
+    def _show(self, scene: Panorama | Scan, picture: Picture | None, note: str, layout: Layout | None) -> None:
         self._context.worker.cancel()
         self._document.open(scene, picture)
-        if isinstance(scene, Scan) and scene.notes:
-            self._context.notify(" ".join(scene.notes))
+        if note:
+            self._context.notify(note)
         if layout is None:
             self._estimate()
         else:
@@ -158,9 +161,12 @@ class Files:
         document = self._document
 
         def compute(panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], progress: Progress) -> None:
+            from roomwright.inference.panorama.level import levelling_of
+
             fresh = missing_fills(self._context.device, panorama, layout, removals, progress)
             progress(1.0, "Exporting")
-            save(with_patches(panorama, [fresh.get(removal) or removal.fill(layout) for removal in removals]), path)
+            patches = [fresh.get(removal) or removal.fill(layout) for removal in removals]
+            save(levelling_of(panorama).restored(patches), path)
 
         def apply(_: None) -> None:
             document.mark_saved(removals=document.state.removals)
@@ -175,6 +181,17 @@ class Files:
         self._context.notify(f"Saved {path.name}.")
         if then:
             then()
+
+
+def _prepared(scene: Panorama | Scan | None) -> tuple[Picture | None, str]:
+    """What to show, and what to tell the user of it."""
+    from roomwright.inference.panorama.level import level_copy, levelling_of
+
+    if not isinstance(scene, Panorama):
+        return None, " ".join(scene.notes if scene else ())
+    tilt = levelling_of(scene).tilt
+    note = f"The camera was tilted by {tilt:.1f}°. The picture is shown level, and exported as it was taken."
+    return Picture(level_copy(scene)), note if tilt else ""
 
 
 def _require_match(layout: Layout, scene: Panorama | Scan | None) -> None:

@@ -11,7 +11,7 @@ from roomwright.inference.corrections import Add, Correction, Delete, Infill, Op
 from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, Pose, Scan
 from roomwright.scene.layout import Kind
-from roomwright.scene.rooms import facing_walls
+from roomwright.scene.rooms import camera_room, facing_walls
 from roomwright.scene.sight import pick
 from roomwright.widgets.tools import Aim, Tool
 
@@ -43,11 +43,13 @@ class Fixing:
     def estimate(self, show_device: Callable[[str], None]) -> None:
         document, device = self._document, self._context.device
 
-        def compute(scene: Panorama | Scan, progress: Progress) -> tuple[Layout, str]:
+        def compute(scene: Panorama | Scan, old: Layout, progress: Progress) -> tuple[Layout, str]:
             from roomwright.inference import estimate_layout
             from roomwright.inference.devices import choose_device
 
-            layout = estimate_layout(scene, device=device, progress=progress)
+            measured = isinstance(scene, Panorama) and old.walls and not old.scale_is_estimated
+            height = -camera_room(old).floor if measured else None
+            layout = estimate_layout(scene, camera_height=height, device=device, progress=progress)
             return layout, choose_device(device).type if isinstance(scene, Panorama) else "cpu"
 
         def apply(result: tuple[Layout, str]) -> None:
@@ -58,7 +60,9 @@ class Fixing:
             else:
                 document.start_from(layout)
 
-        self._context.worker.submit(Job("Estimating the layout", compute, apply, lambda: (document.scene,)))
+        self._context.worker.submit(
+            Job("Estimating the layout", compute, apply, lambda: (document.scene, document.layout))
+        )
 
     def point(self, aim: Aim | None) -> None:
         hit = aim and pick(self._document.layout, aim.origin, aim.ray)

@@ -28,11 +28,11 @@ class Removal:
     _fills: dict[Hashable, Patch] = field(default_factory=dict)
 
     def mask(self, width: int) -> np.ndarray:
-        return np.asarray(np.any([painted(strokes, width) for strokes in self.sittings], axis=0))
+        return np.stack([painted(strokes, width) for strokes in self.sittings]).max(axis=0)
 
     @cached_property
     def _columns(self) -> np.ndarray:
-        return self.mask(ROUGH_WIDTH).any(axis=0)
+        return self.mask(ROUGH_WIDTH).max(axis=0)
 
     def touches(self, other: "Removal") -> bool:
         grown = cv2.dilate(self.mask(ROUGH_WIDTH).view(np.uint8), np.ones((5, 5), np.uint8))
@@ -59,18 +59,11 @@ class Removal:
             del self._fills[next(iter(self._fills))]
 
 
-def with_patches(panorama: Panorama, patches: list[Patch]) -> Panorama:
-    pixels = panorama.pixels.copy()
-    for patch in patches:
-        patch.apply(pixels)
-    return replace(panorama, pixels=pixels)
-
-
 class Picture:
-    """A panorama for the screen, as it was and as it is, each at several sizes."""
+    """A level, whole panorama for the screen, as it was and as it is, each at several sizes."""
 
     def __init__(self, panorama: Panorama) -> None:
-        self.original = [panorama.rgb]
+        self.original = [panorama.rgb if panorama.covered is None else panorama.rgb * panorama.covered[..., None]]
         while self.original[-1].shape[1] >= 2 * SMALLEST_LEVEL:
             self.original.append(_halved(self.original[-1]))
         self.current = [level.copy() for level in self.original]

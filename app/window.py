@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QUndoView
 
 from roomwright.app.actions import menus
+from roomwright.app.adjusting import Adjusting
 from roomwright.app.context import Context
 from roomwright.app.document import Document
 from roomwright.app.files import Files, message_box
@@ -15,12 +16,13 @@ from roomwright.app.menus import Menus
 from roomwright.app.painting import Painting
 from roomwright.app.worker import Worker
 from roomwright.scene import Layout, Panorama, Scan
+from roomwright.scene.rooms import camera_room
 from roomwright.widgets import style
 from roomwright.widgets.entity_list import EntityList
-from roomwright.widgets.panorama_view import PanoramaView
+from roomwright.widgets.photo_pane import PhotoPane
 from roomwright.widgets.scene_view import SceneView
 from roomwright.widgets.status_line import StatusLine
-from roomwright.widgets.tools import Tool
+from roomwright.widgets.tools import Aim, Tool
 
 MAX_TEXTURE_WIDTH = 4096
 
@@ -29,9 +31,10 @@ class MainWindow(QMainWindow):
     def __init__(self, device: str | None = None) -> None:
         super().__init__()
         self.document, self.worker, self.status = Document(), Worker(), StatusLine()
-        self.panorama_view, self.scene_view, self.entity_list = PanoramaView(), SceneView(), EntityList()
+        self.photo_pane, self.scene_view, self.entity_list = PhotoPane(), SceneView(), EntityList()
         context = Context(self.document, self.worker, self.status.notify, device)
         self.painting, self.fixing = Painting(context), Fixing(context)
+        self.adjusting = Adjusting(context, self._show_layout)
         self.files = Files(context, self, self.estimate)
         self.menus = Menus(self, menus(self))
         self.tool, self._shown_layout, self._may_close = Tool.BRUSH, Layout(), False
@@ -42,7 +45,7 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         views = QSplitter(childrenCollapsible=False)
-        for view, share in ((self.panorama_view, 2), (self.scene_view, 1)):
+        for view, share in ((self.photo_pane, 2), (self.scene_view, 1)):
             view.setMinimumWidth(200)
             views.addWidget(view)
             views.setStretchFactor(views.count() - 1, share)
@@ -69,10 +72,14 @@ class MainWindow(QMainWindow):
         document.picture_changed.connect(self._show_picture)
         document.highlight_changed.connect(self._show_highlight)
         document.history.indexChanged.connect(self.menus.refresh)
-        for view in (self.panorama_view, self.scene_view):
+        gestures = self.photo_pane.gestures
+        for view in (gestures, self.scene_view):
             view.pointed.connect(self.fixing.point)
             view.clicked.connect(lambda aim: self.fixing.click(self.tool, aim))
-        self.panorama_view.stroked.connect(self.painting.add_stroke)
+        gestures.stroked.connect(self.painting.add_stroke)
+        gestures.pointed.connect(self._show_cursor)
+        gestures.dragged.connect(self._drag)
+        self.status.scale.clicked.connect(self.menus.actions["scale"].trigger)
         self.entity_list.hovered.connect(lambda hover: document.highlight(document.selection, hover))
         self.entity_list.chosen.connect(lambda ids: document.highlight(ids, document.hover))
         self.worker.busy_changed.connect(self.status.show_busy)
@@ -82,8 +89,8 @@ class MainWindow(QMainWindow):
 
     def _show_scene(self) -> None:
         scene = self.document.scene
-        self.panorama_view.setVisible(isinstance(scene, Panorama))
-        self.panorama_view.fit()
+        self.photo_pane.setVisible(isinstance(scene, Panorama))
+        self.photo_pane.fit()
         self.scene_view.show_scan(scene if isinstance(scene, Scan) else None)
         self.show_original(False)
         self.set_tool(Tool.BRUSH if isinstance(scene, Panorama) else Tool.FIX)
@@ -91,42 +98,50 @@ class MainWindow(QMainWindow):
 
     def _show_state(self) -> None:
         document = self.document
-        if document.layout is not self._shown_layout:
-            self._shown_layout = document.layout
-            self.panorama_view.overlay.show_layout(document.layout)
-            self.scene_view.show_layout(document.layout)
-            self.entity_list.show_layout(document.layout, estimated_scale=isinstance(document.scene, Panorama))
-        self.panorama_view.show_mask(document.state.mask)
+        self._show_layout(document.layout)
+        self.photo_pane.show_mask(document.state.mask)
         name = f"{document.scene.path.absolute().name}[*] – " if document.scene and document.scene.path else "[*]"
         self.setWindowTitle(f"{name}Roomwright")
         self.setWindowModified(document.has_unsaved_work)
         self._show_highlight()
 
+    def _show_layout(self, layout: Layout) -> None:
+        if layout is not self._shown_layout:
+            self._shown_layout = layout
+            self.photo_pane.draw(layout=layout)
+            self.scene_view.show_layout(layout)
+            self.entity_list.show_layout(layout)
+        has_camera = isinstance(self.document.scene, Panorama) and layout.walls
+        self.status.show_camera_height(-camera_room(layout).floor if has_camera else None, layout.scale_is_estimated)
+
     def _show_picture(self) -> None:
-        picture = self.document.picture
-        levels = (
-            []
-            if picture is None
-            else picture.original
-            if self.menus.actions["compare"].isChecked()
-            else picture.current
-        )
-        self.panorama_view.photo.show_levels(levels)
+        picture, comparing = self.document.picture, self.menus.actions["compare"].isChecked()
+        levels = (picture.original if comparing else picture.current) if picture else []
+        self.photo_pane.draw(levels=levels)
         if levels:
             self.scene_view.room.show_panorama(next(level for level in levels if level.shape[1] <= MAX_TEXTURE_WIDTH))
+
+    def _show_cursor(self, aim: Aim | None) -> None:
+        self.photo_pane.gestures.show_cursor(movable=self.tool is Tool.SELECT and bool(self.adjusting.handle(aim)))
+
+    def _drag(self, start: Aim, now: Aim | None, finished: bool) -> None:
+        if self.tool is Tool.SELECT and self.adjusting.handle(start):
+            self.adjusting.drag(start, now, finished)
+        elif finished and now:  # a click made on the move is still a click
+            self.fixing.click(self.tool, start)
 
     def _show_highlight(self) -> None:
         selection, hover = self.document.selection, self.document.hover
         colours = ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
-        self.panorama_view.overlay.highlight(colours)
+        self.photo_pane.draw(highlights=colours)
         self.scene_view.highlight(colours)
         self.entity_list.highlight(selection, hover)
         self.menus.refresh()
 
     def set_tool(self, tool: Tool) -> None:
+        self.photo_pane.set_tool(tool)
         self.tool = tool
         self.menus.actions[tool.name.lower()].setChecked(True)
-        self.panorama_view.set_tool(tool)
         self.status.show_hint(tool.value)
         self.fixing.point(None)
 
@@ -142,7 +157,7 @@ class MainWindow(QMainWindow):
 
     def back_out(self) -> None:
         """Of the gesture, else of the running job, else of the selection."""
-        if self.panorama_view.abandon_stroke():
+        if self.photo_pane.gestures.abandon():
             return
         if self.worker.busy:
             self.worker.cancel()
@@ -155,16 +170,16 @@ class MainWindow(QMainWindow):
         self._show_picture()
 
     def show_outlines(self, shown: bool) -> None:
-        self.panorama_view.overlay.setVisible(shown)
+        self.photo_pane.draw(outlines=shown)
         self.scene_view.outlines.visible = shown
 
     def fit_views(self) -> None:
-        self.panorama_view.fit()
+        self.photo_pane.fit()
         self.scene_view.fit()
 
     def show_actual_size(self) -> None:
         if isinstance(self.document.scene, Panorama):
-            self.panorama_view.show_actual_size(self.document.scene.width)
+            self.photo_pane.flat.show_actual_size(self.document.scene.width)
 
     def show_keys(self) -> None:
         self.menus.show_keys()
@@ -172,6 +187,8 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_C and not event.isAutoRepeat():
             self.show_original(event.type() != QEvent.Type.KeyRelease)
+        if isinstance(event, QKeyEvent):
+            self.photo_pane.gestures.hold_space(event)
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

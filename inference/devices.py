@@ -18,3 +18,11 @@ def choose_device(name: str | None = None) -> "torch.device":
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
         raise RoomwrightError(f"The device {name!r} is not available here. Try cpu, cuda or mps.") from error
+
+
+def quick_arithmetic(device: "torch.device") -> "torch.autocast":
+    """bfloat16 on the CPUs that have it in hardware, where it halves the time. Emulated, it would be slower."""
+    import torch
+
+    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=native and device.type == "cpu")

@@ -1,5 +1,6 @@
 """Estimating and correcting the layout of a panorama or a scan."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -12,17 +13,17 @@ from roomwright.inference.layout.openings import with_found_openings
 from roomwright.inference.layout.scan.evidence import ScanEvidence
 from roomwright.inference.layout.scan.rooms import estimate_walls
 from roomwright.inference.panorama.edges import Edges
+from roomwright.inference.panorama.level import edges_of, level_copy
 from roomwright.inference.progress import Progress, part, silent
 from roomwright.scene import Layout, Panorama, Pose, RoomwrightError, Scan
+from roomwright.scene.dragging import Handle, with_walls_through
+from roomwright.scene.lengths import CAMERA_HEIGHTS
 from roomwright.scene.rooms import camera_room
 
 if TYPE_CHECKING:
     from roomwright.inference.panorama.reading import Reading
 
-CAMERA_HEIGHTS = (0.2, 5.0)
-
 _scan_evidence: WeakKeyDictionary[Scan, ScanEvidence] = WeakKeyDictionary()
-_edges: WeakKeyDictionary[Panorama, Edges] = WeakKeyDictionary()
 
 
 def estimate_layout(
@@ -47,6 +48,7 @@ def estimate_layout(
             raise RoomwrightError("The camera height is in metres, from {} to {}.".format(*CAMERA_HEIGHTS))
         reading, edges = _look_at(scene, device, part(progress, 0, 0.8))
         walls, evidence = estimate_room(reading, edges, camera_height or reading.camera_height)
+        walls = replace(walls, scale_is_estimated=camera_height is None)
     return with_found_openings(evidence, walls, part(progress, 0.8, 1))
 
 
@@ -82,6 +84,15 @@ def fix_options(
     return fixes.infill(evidence, layout, correction.ids)
 
 
+def snapped(panorama: Panorama, layout: Layout, handle: Handle, reach: float) -> Layout:
+    """With the handle's walls on the photograph's own edges, where a clear one lies within `reach` radians."""
+    spots = {}
+    for wall in map(layout.wall, handle.walls):
+        factor = edges_of(panorama).nearest(wall, wall.top if handle.at_ceiling else wall.floor, reach)
+        spots[wall.id] = wall.ends[0] * factor
+    return with_walls_through(layout, spots) or layout
+
+
 def _evidence(scene: Panorama | Scan, layout: Layout, device: str | None, progress: Progress) -> Evidence:
     if isinstance(scene, Scan):
         evidence = _evidence_of_scan(scene)
@@ -106,6 +117,4 @@ def _look_at(panorama: Panorama, device: str | None, progress: Progress) -> tupl
     progress(0.0, "Loading the model")
     from roomwright.inference.panorama.reading import read_panorama
 
-    if panorama not in _edges:
-        _edges[panorama] = Edges(panorama.rgb)
-    return read_panorama(panorama, device, progress), _edges[panorama]
+    return read_panorama(level_copy(panorama), device, progress), edges_of(panorama)

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
+from roomwright.scene.errors import RoomwrightError
+from roomwright.scene.formats import naming
 from roomwright.scene.formats.atomic import replacing
 
 
@@ -22,5 +24,9 @@ def save_weights(network: torch.nn.Module, config: Any, path: Path) -> None:
 
 
 def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-    with safe_open(path, "pt") as file:
-        return json.loads(file.metadata()["config"]), load_file(path)
+    with naming(path):
+        try:
+            with safe_open(path, "pt") as file:
+                return json.loads((file.metadata() or {})["config"]), load_file(path)
+        except (SafetensorError, KeyError) as error:
+            raise RoomwrightError("These are not weights that Roomwright trained.") from error

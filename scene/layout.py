@@ -1,7 +1,7 @@
 """Walls, doors and windows, in metres with z up. Every value is immutable."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -103,11 +103,15 @@ Entity = Wall | Opening
 
 @dataclass(frozen=True)
 class Layout:
-    """`extras` holds the lines of a layout file that we don't model, so that they survive a round trip."""
+    """`extras` holds the lines of a layout file that we don't model, so that they survive a round trip.
+
+    `scale_is_estimated` while a photograph's lengths rest on a guess of the camera's height.
+    """
 
     walls: tuple[Wall, ...] = ()
     openings: tuple[Opening, ...] = ()
     extras: tuple[str, ...] = ()
+    scale_is_estimated: bool = field(default=False, compare=False)
 
     def __iter__(self) -> Iterator[Entity]:
         yield from self.walls
@@ -180,6 +184,12 @@ class Layout:
                 for o in self.openings
             ),
         )
+
+    def measured(self, shown: float, true: float) -> "Layout":
+        """A panorama's layout, scaled so that a length that was `shown` has its `true` value."""
+        if not (shown > 0 and 0 < true < np.inf):
+            raise RoomwrightError("A length must be more than 0.")
+        return replace(self.moved(scale=true / shown), scale_is_estimated=False)
 
 
 def rotation_z(angle: float) -> np.ndarray:

@@ -39,6 +39,16 @@ def project(x: np.ndarray, y: np.ndarray, z: np.ndarray, width: int) -> tuple[np
     return u, row_of(np.arctan2(z, np.sqrt(x * x + y * y)), width // 2)
 
 
+def place_rays(places: np.ndarray) -> np.ndarray:
+    """The directions of places (..., 2), which are in widths of the panorama from its top left corner."""
+    return directions(2 * places[..., 0] - 0.5, 2 * places[..., 1] - 0.5, 2)
+
+
+def ray_places(rays: np.ndarray) -> np.ndarray:
+    """The inverse of `place_rays`."""
+    return (np.stack(project(rays[..., 0], rays[..., 1], rays[..., 2], 2), axis=-1) + 0.5) / 2
+
+
 def sample(image: np.ndarray, u: np.ndarray, v: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
     """The image at 2D arrays of pixels, wrapping at the seam."""
     rows = np.clip(v, 0, image.shape[0] - 1).astype(np.float32)

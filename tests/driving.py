@@ -30,23 +30,22 @@ class User:
         if wait:
             self.wait()
 
-    def drag(self, path):
+    def drag(self, path, view="flat", modifier=PLAIN, button=LEFT):
         """Through places in the panorama, in widths of it."""
-        view = self.window.panorama_view
-        spots = [view.position_of(x, y) for x, y in path]
-        QTest.mousePress(view.viewport(), LEFT, PLAIN, spots[0])
+        view = getattr(self.window.photo_pane, view)
+        spots = [view.position_of(np.array(place)) for place in path]
+        QTest.mousePress(view.surface, button, modifier, spots[0])
         for spot in spots[1:]:
-            QTest.mouseMove(view.viewport(), spot)
-        QTest.mouseRelease(view.viewport(), LEFT, PLAIN, spots[-1])
+            QTest.mouseMove(view.surface, spot)
+        QTest.mouseRelease(view.surface, button, modifier, spots[-1])
 
     def click(self, point, modifier=PLAIN, in_3d=False, wait=True):
         """On a point of the scene, in the panorama if there is one."""
         if in_3d or isinstance(self.document.scene, Scan):
             widget, spot = self.window.scene_view.canvas.native, self.window.scene_view.position_of(point)
         else:
-            u, v = sphere.project(*point, 2)
-            view = self.window.panorama_view
-            widget, spot = view.viewport(), view.position_of((u + 0.5) / 2, (v + 0.5) / 2)
+            view = self.window.photo_pane.flat
+            widget, spot = view.surface, view.position_of(sphere.ray_places(point))
         QTest.mouseMove(widget, spot + QPoint(1, 0))
         QTest.mouseClick(widget, LEFT, modifier, spot)
         if wait:
@@ -57,23 +56,23 @@ class User:
         corners = self.document.layout.corners(self.document.layout[entity_id])
         return (1 - up) * corners[:2].mean(axis=0) + up * corners[2:].mean(axis=0)
 
-    def _shown(self, kind):
+    def shown(self, kind):
         return next((each for each in self.window.findChildren(kind) if each.isVisible()), None)
 
     def choose(self, path):
         """Types it into the open file dialog."""
-        line = self._shown(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        line = self.shown(QFileDialog).findChild(QLineEdit, "fileNameEdit")
         line.setText(str(path))
         QTest.keyClick(line, Qt.Key.Key_Return)
         self.wait()
 
     @property
     def message(self):
-        box = self._shown(QMessageBox)
+        box = self.shown(QMessageBox)
         return box and box.text()
 
     def answer(self, name):
-        QTest.mouseClick(self._shown(QMessageBox).button(QMessageBox.StandardButton[name]), LEFT)
+        QTest.mouseClick(self.shown(QMessageBox).button(QMessageBox.StandardButton[name]), LEFT)
         self.wait()
 
     @property
@@ -84,5 +83,5 @@ class User:
         """What a view has drawn, as RGB."""
         if view is self.window.scene_view:
             return view.canvas.render()[..., :3]
-        image = view.viewport().grab().toImage()
+        image = view.surface.grab().toImage()
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from roomwright.scene import Layout, Opening, Panorama, sphere
 from roomwright.scene.layout import loop_of_walls, point
@@ -100,3 +101,21 @@ def disc(width, lon, lat, radius):
 def yellow_share(rgb, mask):
     red, green, blue = rgb[mask].astype(float).T
     return float(np.mean((blue < 0.38 * red) & (green > 0.62 * red)))
+
+
+def tilted(image, degrees):
+    """As a camera sees it that is turned about x and y."""
+    turn = Rotation.from_rotvec([*degrees, 0], degrees=True).as_matrix()
+    return sphere.look_at(image, sphere.all_directions(image.shape[1]) @ turn.T)
+
+
+def gpano_xmp(tags, as_elements=False):
+    attributes = "".join(f' GPano:{name}="{value}"' for name, value in tags.items())
+    elements = "".join(f"<GPano:{name}>{value}</GPano:{name}>" for name, value in tags.items())
+    return (
+        '<?xpacket begin="\ufeff"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description xmlns:GPano="http://ns.google.com/photos/1.0/panorama/"'
+        f"{'>' + elements if as_elements else attributes + '>'}</rdf:Description></rdf:RDF></x:xmpmeta>"
+        '<?xpacket end="w"?>\0'
+    ).encode()

@@ -30,13 +30,13 @@ class EntityList(QTreeWidget):
             lambda: self.chosen.emit(frozenset(i.data(0, ID) for i in self.selectedItems()))
         )
 
-    def show_layout(self, layout: Layout, estimated_scale: bool) -> None:
+    def show_layout(self, layout: Layout) -> None:
         with QSignalBlocker(self):
             self.clear()
             self._items = {}
             for entity in sorted(layout, key=lambda entity: (entity.kind != "wall", entity.kind, entity.id)):
                 width = entity.length if isinstance(entity, Wall) else entity.width
-                size = f"{'≈ ' * estimated_scale}{width:.2f} × {entity.height:.2f}"
+                size = f"{'≈ ' * layout.scale_is_estimated}{width:.2f} × {entity.height:.2f}"
                 item = self._items[entity.id] = QTreeWidgetItem(self, [f"{entity.kind.title()} {entity.id}", size])
                 swatch = QPixmap(10, 10)
                 swatch.fill(QColor(style.ENTITY_COLOURS[entity.kind]))

@@ -12,12 +12,11 @@ from vispy.util import keys
 from roomwright.scene import Layout, Scan
 from roomwright.scene.rooms import facing_walls, rooms, triangles
 from roomwright.widgets import style
-from roomwright.widgets.tools import Aim
+from roomwright.widgets.tools import CLICK_SLOP, Aim
 from roomwright.widgets.visuals import Points, Room
 
 MAX_POINTS = 600_000
 MAX_WALK_POINTS = 5000
-CLICK_SLOP = 4
 FIELD_OF_VIEW, ORBIT_ELEVATION = 40, 52
 EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]
 

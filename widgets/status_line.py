@@ -13,16 +13,17 @@ class StatusLine(QStatusBar):
         super().__init__()
         self._hint = ""
         self.words, self._job, self.device = QLabel(), QLabel(), QLabel()
-        self.progress, self.cancel = QProgressBar(), QToolButton()
+        self.progress, self.cancel, self.scale = QProgressBar(), QToolButton(), QToolButton()
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for label in (self.words, self._job):
             label.setTextFormat(Qt.TextFormat.PlainText)
         self.progress.setFixedWidth(140)
         self.progress.setTextVisible(False)
         self.cancel.setText("Cancel")
+        self.scale.setToolTip("Set the scale from one true length")
         self.cancel.clicked.connect(self.cancelled)
         self.addWidget(self.words, 1)
-        for widget in (self._job, self.progress, self.cancel, self.device):
+        for widget in (self._job, self.progress, self.cancel, self.scale, self.device):
             self.addPermanentWidget(widget)
         # A constant height, so that the views don't shift under the pointer when a job starts.
         self.setFixedHeight(self.sizeHint().height())
@@ -37,6 +38,10 @@ class StatusLine(QStatusBar):
     def notify(self, notice: str) -> None:
         self.words.setText(notice)
         self._timer.start()
+
+    def show_camera_height(self, height: float | None, estimated: bool) -> None:
+        self.scale.setVisible(height is not None)
+        self.scale.setText(f"Camera ≈ {height or 0:.2f} m, estimated…" if estimated else f"Camera {height or 0:.2f} m…")
 
     def show_busy(self, busy: bool) -> None:
         for widget in (self._job, self.progress, self.cancel):

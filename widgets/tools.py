@@ -5,6 +5,8 @@ from enum import Enum
 
 import numpy as np
 
+CLICK_SLOP = 4
+
 
 class Tool(Enum):
     """The value is what the status line says of the tool."""
@@ -13,7 +15,7 @@ class Tool(Enum):
     LASSO = "Draw round furniture, then press Enter to remove it."
     ERASER = "Rub out part of the mask. [ and ] size the eraser."
     FIX = "Click a wrong wall, door or window. Click again for alternatives; Shift-click gathers walls for Enter."
-    SELECT = "Click to select, Shift-click to add. Enter fixes the selection and Delete removes it."
+    SELECT = "Click to select; Enter fixes and Delete removes. In a panorama, drag a corner or a boundary."
     ADD_DOOR = "Click a wall where a door is missing."
     ADD_WINDOW = "Click a wall where a window is missing."
     ADD_WALL = "Click the floor where a wall is missing."
@@ -25,8 +27,13 @@ class Tool(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """The ray under the pointer, in the layout's frame. `extends` is whether Shift is held."""
+    """The ray under the pointer, in the layout's frame. `extends` is whether Shift is held.
+
+    In a panorama, `slack` is the angle that a few pixels span, and `snaps` is whether Ctrl is not held.
+    """
 
     origin: np.ndarray
     ray: np.ndarray
     extends: bool = False
+    slack: float = 0.0
+    snaps: bool = True

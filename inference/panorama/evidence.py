@@ -8,6 +8,7 @@ from scipy import ndimage
 from roomwright.inference.layout.evidence import Aperture, Line
 from roomwright.inference.panorama import outline
 from roomwright.inference.panorama.edges import LOG_SCALES, Edges
+from roomwright.inference.panorama.lines import wall_direction
 from roomwright.inference.panorama.outline import Boundary
 from roomwright.inference.panorama.reading import Reading
 from roomwright.scene import sphere
@@ -41,7 +42,7 @@ class PhotoEvidence:
 
     @cached_property
     def angle(self) -> float:
-        return self._edges.direction(outline.boundary_direction(self.boundary))
+        return wall_direction(self._edges.lines, outline.boundary_direction(self.boundary))
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -10,11 +10,13 @@ import torch
 
 from roomwright import resources
 from roomwright.inference.backbone import load_backbone
-from roomwright.inference.devices import choose_device
+from roomwright.inference.devices import choose_device, quick_arithmetic
 from roomwright.inference.panorama import network
-from roomwright.inference.progress import Progress, part
+from roomwright.inference.progress import Progress, part, silent
 from roomwright.inference.weights import read_weights
 from roomwright.scene import Panorama, sphere
+
+UNSEEN_DOUBT = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +44,13 @@ def load_head(path: Path, device: torch.device) -> network.PanoramaHead:
 
 def read_panorama(panorama: Panorama, device: str | None, progress: Progress) -> Reading:
     if panorama not in _readings:
-        _readings[panorama] = _read(panorama, choose_device(device), progress)
+        _readings[panorama] = read_with(resources.PANORAMA_WEIGHTS, panorama, choose_device(device), progress)
     return _readings[panorama]
 
 
 @torch.no_grad()
-def _read(panorama: Panorama, device: torch.device, progress: Progress) -> Reading:
-    backbone, head = load_backbone(device, part(progress, 0, 0.3)), load_head(resources.PANORAMA_WEIGHTS, device)
+def read_with(weights: Path, panorama: Panorama, device: torch.device, progress: Progress = silent) -> Reading:
+    backbone, head = load_backbone(device, part(progress, 0, 0.3)), load_head(weights, device)
     small = sphere.resized(panorama.rgb, network.INPUT_WIDTH)
     views = []
     # The backbone sees a seam where there is none, so it looks twice: the second time turned about, in a mirror.
@@ -57,15 +59,21 @@ def _read(panorama: Panorama, device: torch.device, progress: Progress) -> Readi
             network.as_tensor(torch.from_numpy(image)[None].to(device))
             for image in (view, sphere.resized(view, network.DETAIL_WIDTH))
         )
-        views.append(head(backbone(pixels, part(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index)), detail))
+        with quick_arithmetic(device):
+            features = backbone(pixels, part(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index))
+        views.append(head(features.float(), detail))
     maps = [
         ((first + second.roll(network.OUTPUT_WIDTH // 2, -1).flip(-1)) / 2)[0]
         for first, second in zip(views[0][:4], views[1][:4], strict=True)
     ]
     rows, spread = _peaks(maps[0].softmax(dim=1).cpu().numpy())
     height = network.OUTPUT_WIDTH // 2
+    rows += np.array([[0], [height // 2]])
+    if panorama.covered is not None:
+        shown = sphere.resized(panorama.covered.view(np.uint8), network.OUTPUT_WIDTH)
+        spread *= np.where(np.take_along_axis(shown, np.rint(rows).astype(int), axis=0), 1, UNSEEN_DOUBT)
     return Reading(
-        latitudes=sphere.latitude(rows + np.array([[0], [height // 2]]), height),
+        latitudes=sphere.latitude(rows, height),
         deviations=spread * np.pi / height,
         corners=maps[1].sigmoid().cpu().numpy(),
         surfaces=maps[2].softmax(dim=0).permute(1, 2, 0).contiguous().cpu().numpy(),

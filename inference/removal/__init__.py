@@ -1,10 +1,9 @@
 """Removing furniture from a panorama, plane by plane."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
+from roomwright.inference.panorama.level import level_copy, levelling_of
 from roomwright.inference.progress import Progress, part, silent
 from roomwright.inference.removal.compose import fill_patch
 from roomwright.inference.removal.plane_fill import Photo
@@ -30,10 +29,10 @@ def remove(
 
     With `keep_shadows`, no pixel outside the mask changes.
     """
-    patch = removal_patch(panorama, layout, mask, keep_shadows=keep_shadows, device=device, progress=progress)
-    pixels = panorama.pixels.copy()
-    patch.apply(pixels)
-    return replace(panorama, pixels=pixels)
+    mask, levelling = _at_full_size(mask, panorama), levelling_of(panorama)
+    level = levelling.level_mask(mask)
+    patch = removal_patch(panorama, layout, level, keep_shadows=keep_shadows, device=device, progress=progress)
+    return levelling.restored([patch], mask if keep_shadows else None)
 
 
 def removal_patch(
@@ -45,8 +44,8 @@ def removal_patch(
     device: str | None = None,
     progress: Progress = silent,
 ) -> Patch:
-    """What `remove` changes."""
-    mask = _at_full_size(mask, panorama)
+    """What `remove` changes in the panorama's level copy. `mask` is of that copy, at its size."""
+    panorama = level_copy(panorama)
     if not mask.any():
         raise RoomwrightError("The mask is empty. It should be white over what is to go.")
     if np.count_nonzero(mask) > MAX_SHARE * mask.size:
@@ -54,12 +53,15 @@ def removal_patch(
     planes = RoomPlanes(layout, panorama.width)
     odds = _surface_odds(panorama, device, part(progress, 0, 0.2))
     things = np.dstack([odds[..., Surface.FURNITURE], odds[..., FITTINGS].sum(axis=2), odds[..., Surface.WALL]])
-    photo = Photo(np.ascontiguousarray(panorama.pixels[..., :3]), mask.astype(np.uint8) * 255, things, planes)
+    photo = Photo(
+        np.ascontiguousarray(panorama.pixels[..., :3]), mask.astype(np.uint8) * 255, things, planes, panorama.covered
+    )
     return fill_patch(photo, mask, keep_shadows, part(progress, 0.2, 1))
 
 
 def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: Progress = silent) -> np.ndarray:
     """True over loose furniture, with a margin."""
+    panorama, levelling = level_copy(panorama), levelling_of(panorama)
     odds = _surface_odds(panorama, device, progress)[..., Surface.FURNITURE]
     odds = cv2.resize(odds, (1024, 512), interpolation=cv2.INTER_CUBIC)
     _, blobs = cv2.connectedComponents((odds > 0.35).astype(np.uint8))
@@ -67,7 +69,7 @@ def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: P
     grown = cv2.dilate(
         np.pad(found, ((0, 0), (8, 8)), "wrap").astype(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
     )
-    return _at_full_size(grown[:, 8:-8] > 0, panorama)
+    return levelling.source_mask(_at_full_size(grown[:, 8:-8] > 0, panorama))
 
 
 def _surface_odds(panorama: Panorama, device: str | None, progress: Progress) -> np.ndarray:

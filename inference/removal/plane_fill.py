@@ -37,6 +37,7 @@ class Photo:
     hidden: np.ndarray
     things: np.ndarray
     planes: RoomPlanes
+    covered: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         sheet = Sheet.around(plane, rays, margin, width)
         u, v = sheet.pixels(width)
         on_plane, hidden = photo.planes.seen_at(u, v) == index, sphere.sample(photo.hidden, u, v) > 0
+        if photo.covered is not None:
+            on_plane &= hidden | (sphere.sample(photo.covered.view(np.uint8), u, v) > 0)
         # The pixels next to a tight mask still hold some of the colour of what is removed.
         known = on_plane & (cv2.dilate(hidden.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0)
         hole = on_plane & ~known

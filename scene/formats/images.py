@@ -12,10 +12,10 @@ import tifffile
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
 from roomwright.scene.errors import RoomwrightError
-from roomwright.scene.panorama import Panorama, require_full_sphere
+from roomwright.scene.formats import gpano
+from roomwright.scene.panorama import MAX_WIDTH, Panorama, as_rgb8
 
 FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"}
-MAX_WIDTH = 16384
 MAX_WEBP_WIDTH = 16383
 PNG_HEADER_BYTES = 33
 Image.MAX_IMAGE_PIXELS = MAX_WIDTH**2 // 2
@@ -42,12 +42,23 @@ def read(path: Path) -> Panorama:
     with _opened(path) as image:
         deep, metadata = _has_16_bits(image), _jpeg_quality(image)
         ImageOps.exif_transpose(image, in_place=True)
-        require_full_sphere(*image.size)
         metadata |= _metadata(image)
         mode = "RGBA" if image.has_transparency_data else "RGB"
-        if deep:
-            return Panorama(_read_16_bits(path, mode), metadata, path)
-        return Panorama(np.asarray(image if image.mode == mode else image.convert(mode)), metadata, path)
+        pixels = _read_16_bits(path, mode) if deep else np.asarray(image if image.mode == mode else image.convert(mode))
+    tags = gpano.tags_of(metadata.get("xmp", b""))
+    panorama = Panorama(pixels, metadata, path, gpano.crop_of(tags, pixels.shape[1], pixels.shape[0]))
+    if not tags and _is_flat_photograph(pixels):
+        raise RoomwrightError(
+            "This is an ordinary photograph, not a 360° panorama: its left and right edges don't meet."
+        )
+    return panorama
+
+
+def _is_flat_photograph(pixels: np.ndarray) -> bool:
+    """On a sphere the side edges are neighbours, and the top and bottom rows each show a single spot."""
+    last, first, second = as_rgb8(pixels[:, [-1, 0, 1]]).astype(float).transpose(1, 0, 2)
+    across, along = (np.median(np.abs(first - other).mean(axis=1)) for other in (last, second))
+    return bool(across > 3 * along + 10 and as_rgb8(pixels[[0, -1]]).std(axis=1).mean() > 10)
 
 
 def _has_16_bits(image: Image.Image) -> bool:
@@ -92,7 +103,7 @@ def write(panorama: Panorama, path: Path) -> None:
     if panorama.pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
         _write_16_bits(panorama, path)
         return
-    if name == "WEBP" and panorama.width > MAX_WEBP_WIDTH:
+    if name == "WEBP" and panorama.pixels.shape[1] > MAX_WEBP_WIDTH:
         raise RoomwrightError(f"WebP holds at most {MAX_WEBP_WIDTH} pixels in a row. Choose JPEG, PNG or TIFF.")
     keeps_alpha = panorama.pixels.dtype == np.uint8 and name != "JPEG"
     options = dict(panorama.metadata)
@@ -119,7 +130,7 @@ def _write_16_bits(panorama: Panorama, path: Path) -> None:
         b"eXIf": exif and exif.removeprefix(b"Exif\0\0"),
         b"iTXt": xmp and b"XML:com.adobe.xmp\0\0\0\0\0" + xmp,
     }
-    encoded = cv2.imencode(".png", _swap_red_and_blue(panorama.pixels))[1]
+    encoded = cv2.imencode(".png", _swap_red_and_blue(panorama.pixels))[1].data
     with path.open("wb") as file:
         file.write(encoded[:PNG_HEADER_BYTES])
         for kind, content in chunks.items():

@@ -29,7 +29,7 @@ def test_recording_is_opened_corrected_with_one_click_and_saved(start, walk_trut
     user.press("Ctrl+Shift+O")
     user.choose(resources.SAMPLE_WALK)
     assert average_f1(user.document.layout, walk_truth, "wall") > 85
-    assert not user.window.panorama_view.isVisible()
+    assert not user.window.photo_pane.isVisible()
     drawn = user.sees(user.window.scene_view)
     user.press("1")
     assert (user.sees(user.window.scene_view) != drawn).any(axis=2).sum() > 10_000

@@ -26,7 +26,7 @@ def designer(start, room, room_truth, tmp_path):
 
 def test_armchair_is_painted_over_removed_compared_undone_and_exported(start, room, tmp_path):
     user = start()
-    flat, space = user.window.panorama_view, user.window.scene_view
+    flat, space = user.window.photo_pane.flat, user.window.scene_view
     assert len(user.document.layout.walls) >= 4
     assert not user.window.isWindowModified()
     user.press("2")
@@ -92,8 +92,7 @@ def test_click_fixes_a_wall_and_the_fill_on_it_is_redone(designer, room_truth, t
     save(with_pushed_wall(room_truth, wall, 0.6), tmp_path / "wrong.txt")
     designer.press("Ctrl+O")
     designer.choose(tmp_path / "wrong.txt")
-    u, v = sphere.project(*designer.on(wall.id, up=0.05), 2)
-    designer.drag([((u + 0.5) / 2, (v + 0.5) / 2)])
+    designer.drag([sphere.ray_places(designer.on(wall.id, up=0.05))])
     designer.press("Return")
     first_fill = designer.document.picture.current[0].copy()
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from examples import box, plans, two_rooms
+from examples import box, disc, plans, two_rooms
 from roomwright.scene import Layout, sphere
+from roomwright.scene.levelling import turn_to_level
 from roomwright.scene.metrics import average_f1, plane_distance, volume_iou
 from roomwright.scene.patch import Region
 from roomwright.scene.planes import RoomPlanes
@@ -96,3 +97,13 @@ def test_stroke_crosses_the_seam_and_the_eraser_rubs_it_out():
     assert painted([stroke], 400)[100, [390, 10, 200]].tolist() == [True, True, False]
     eraser = Stroke(np.array([(0.025, 0.25)]), 0.02, erases=True)
     assert painted([stroke, eraser], 400)[100, [390, 10]].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(("lon", "lat"), [(0, 0), (179, -40), (30, -85), (0, 90)])
+def test_look_around_brush_and_lasso_are_round_on_the_sphere(lon, lat):
+    centre, expected = np.array([lon / 360 + 0.5, 0.25 - lat / 360]), disc(2048, lon, lat, 12)
+    angles = np.linspace(0, 2 * np.pi, 40)[:, None]
+    rim = np.hstack([np.cos(angles), np.sin(angles), 0 * angles + 1 / np.tan(np.radians(12))])
+    lasso = sphere.ray_places(rim @ turn_to_level(sphere.place_rays(centre)))
+    for stroke in (Stroke(centre[None], 12 / 360, on_sphere=True), Stroke(lasso, None, on_sphere=True)):
+        assert (painted([stroke], 2048) ^ expected).sum() < 0.05 * expected.sum()

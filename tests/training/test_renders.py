@@ -13,6 +13,7 @@ from roomwright.scene.sight import Surface
 from roomwright.training.generate import generate_filmed_walk
 from roomwright.training.homes import make_home
 from roomwright.training.panorama.augment import stretched
+from roomwright.training.panorama.sources import Labelled
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.render.panoramas import draw_shot, render_panorama
 from roomwright.training.render.patterns import Patterns
@@ -47,8 +48,9 @@ def test_classes_agree_with_the_layout(rendering):
 
 
 def test_labels_follow_the_picture_when_it_is_stretched(rendering):
-    _, surfaces, layout = stretched(rendering.furnished, rendering.surfaces, rendering.layout, np.random.default_rng(0))
-    assert agreement(surfaces, layout) > 0.97
+    room = Labelled(rendering.furnished, rendering.surfaces, rendering.layout, np.ones(WIDTH), exact=True)
+    room = stretched(room, np.random.default_rng(0))
+    assert agreement(room.surfaces, room.layout) > 0.97
 
 
 def test_windows_of_the_layout_show_no_wall(rendering):

@@ -7,12 +7,12 @@ import numpy as np
 
 from roomwright.scene import Layout, sphere
 from roomwright.scene.layout import Point, point, rotation_z
+from roomwright.training.panorama.sources import Labelled
 
 
-def stretched(
-    image: np.ndarray, surfaces: np.ndarray, layout: Layout, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, Layout]:
+def stretched(room: Labelled, rng: np.random.Generator) -> Labelled:
     """The room pulled along its two axes and turned, which a panorama allows without knowing depth."""
+    image, layout = room.image, room.layout
     x, y = max(layout.walls, key=lambda wall: wall.length).direction
     axes = rotation_z(np.arctan2(y, x))
     matrix = rotation_z(rng.uniform(0, 2 * np.pi)) @ np.diag([*np.exp(rng.uniform(-0.25, 0.35, 2)), 1]) @ axes.T
@@ -24,10 +24,12 @@ def stretched(
     walls = tuple(replace(wall, a=move(wall.a), b=move(wall.b)) for wall in layout.walls)
     growth = {new.id: new.length / old.length for old, new in zip(layout.walls, walls, strict=True)}
     openings = tuple(replace(o, position=move(o.position), width=o.width * growth[o.wall0]) for o in layout.openings)
-    return (
+    return Labelled(
         sphere.look_at(image, sources, cv2.INTER_CUBIC),
-        sphere.look_at(surfaces, sources, cv2.INTER_NEAREST),
+        sphere.look_at(room.surfaces, sources, cv2.INTER_NEAREST),
         Layout(walls, openings),
+        sphere.look_at(room.trust[None], sources[:1])[0],
+        room.exact,
     )
 
 

@@ -1,0 +1,120 @@
+"""The panorama as an ordinary camera would see it, turned by the user."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from roomwright.scene import sphere
+from roomwright.scene.strokes import painted
+from roomwright.widgets import style
+from roomwright.widgets.overlay import Shown, draw_layout, draw_ring, mask_image, rgb_image
+
+FIELDS_OF_VIEW = np.radians([8, 100, 130])  # across the longer side: the least, the first and the most
+MAX_MASK_WIDTH = 4096
+NEAR = 0.02
+
+
+class LookView(QWidget):
+    on_sphere = True
+
+    def __init__(self, shown: Shown) -> None:
+        super().__init__()
+        self._shown = shown
+        self._ring: tuple[QPointF, float] | None = None
+        self._sampled: tuple[tuple[float, ...], np.ndarray] = ((), np.empty(0))
+        self.fit()
+
+    @property
+    def surface(self) -> QWidget:
+        return self
+
+    @property
+    def _focal_length(self) -> float:
+        return max(self.width(), self.height()) / 2 / float(np.tan(self._field / 2))
+
+    @property
+    def pixel_size(self) -> float:
+        return 1 / (2 * np.pi * self._focal_length)
+
+    @property
+    def _axes(self) -> np.ndarray:
+        """Right, down and forward."""
+        forward, lon = sphere.place_rays(self._centre), 2 * np.pi * (self._centre[0] - 0.5)
+        right = np.array([np.cos(lon), -np.sin(lon), 0])
+        return np.array([right, np.cross(forward, right), forward])
+
+    def _places(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        right, down, forward = self._axes.astype(x.dtype)
+        x, y = x[..., None] - self.width() / 2, y[..., None] - self.height() / 2
+        return sphere.ray_places(x * right + (y * down + self._focal_length * forward))
+
+    def _on_screen(self, seen: np.ndarray) -> np.ndarray:
+        return seen[..., :2] / seen[..., 2:] * self._focal_length + np.array([self.width(), self.height()]) / 2
+
+    def place(self, position: QPointF) -> np.ndarray:
+        return self._places(np.array(position.x()), np.array(position.y()))
+
+    def position_of(self, place: np.ndarray) -> QPoint:
+        return QPointF(*self._on_screen(self._axes @ sphere.place_rays(place))).toPoint()
+
+    def fit(self) -> None:
+        self._field = float(FIELDS_OF_VIEW[1])
+        self.look_at(np.array([0.5, 0.275]))
+
+    def look_at(self, place: np.ndarray) -> None:
+        self._centre = np.array([place[0] % 1, np.clip(place[1], 0, 0.5)])
+        self.update()
+
+    def pan(self, start: QPointF, end: QPointF) -> None:
+        self.look_at(self._centre + np.array((start - end).toTuple()) * self.pixel_size)
+
+    def zoom(self, factor: float, position: QPointF) -> None:
+        before = self.place(position)
+        self._field = float(np.clip(2 * np.arctan(np.tan(self._field / 2) * factor), *FIELDS_OF_VIEW[::2]))
+        self.look_at(self._centre + (before - self.place(position) + 0.5) % 1 - 0.5)
+
+    def show_ring(self, position: QPointF | None, radius: float) -> None:
+        if self._ring or position is not None:
+            self.update()
+        self._ring = None if position is None else (position, radius)
+
+    def _sample(self, image: np.ndarray) -> np.ndarray:
+        ratio = self.devicePixelRatioF()
+        if self._sampled[0] != (view := (*self._centre, self._field, self.width(), self.height(), ratio)):
+            x, y = ((np.arange(round(side * ratio), dtype=np.float32) + 0.5) / ratio for side in view[3:5])
+            self._sampled = view, self._places(x[None], y[:, None]).transpose(2, 0, 1).copy()
+        u, v = self._sampled[1] * image.shape[1] - 0.5
+        return sphere.sample(image, u, v)
+
+    def _project(self, corners: np.ndarray) -> Iterator[np.ndarray]:
+        """Cut off where the outline passes behind the camera."""
+        seen, kept = corners @ self._axes.T, []
+        for a, b in pairwise([*seen, seen[0]]):
+            kept += [a] * bool(a[2] > NEAR)
+            if (a[2] > NEAR) != (b[2] > NEAR):
+                kept.append(a + (b - a) * (NEAR - a[2]) / (b[2] - a[2]))
+        if kept:
+            yield self._on_screen(np.array(kept))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(style.BACKGROUND))
+            if not self._shown.levels:
+                return
+            level = self._shown.level_for(1.5 * self.devicePixelRatioF() / self.pixel_size)
+            pixels = self._sample(level)
+            painter.drawImage(self.rect(), rgb_image(pixels))
+            if self._shown.strokes:
+                whole = painted(self._shown.strokes, min(level.shape[1], MAX_MASK_WIDTH))
+                mask = self._sample(whole.view(np.uint8))
+                painter.drawImage(self.rect(), mask_image(mask))
+            draw_layout(painter, self._shown, self._project)
+            if self._ring:
+                position, radius = self._ring
+                # Perspective enlarges what lies towards the edge of the view.
+                facing = float(sphere.place_rays(self.place(position)) @ self._axes[2])
+                draw_ring(painter, position, radius / self.pixel_size / facing**1.5)

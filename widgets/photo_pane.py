@@ -1,0 +1,51 @@
+"""The flat panorama above the look-around view. They show the same things and take the same tools."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from roomwright.scene.strokes import Stroke, Strokes
+from roomwright.widgets.flat_view import FlatView
+from roomwright.widgets.gestures import Gestures
+from roomwright.widgets.look_view import LookView
+from roomwright.widgets.overlay import Shown
+from roomwright.widgets.tools import Tool
+
+
+class PhotoPane(QSplitter):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._shown, self._mask = Shown(), Strokes()
+        self._sketch: Stroke | None = None
+        self.flat, self.look = FlatView(self._shown), LookView(self._shown)
+        self.gestures = Gestures([self.flat, self.look])
+        self.gestures.sketched.connect(self._show_sketch)
+        self.gestures.looked_at.connect(self.look.look_at)
+        for view in (self.flat, self.look):
+            view.setMinimumHeight(100)
+            self.addWidget(view)
+        self.setChildrenCollapsible(False)
+        self.setSizes([1000, 1000])
+
+    def draw(self, **changes: Any) -> None:
+        """Changes fields of what is `Shown`."""
+        vars(self._shown).update(changes)
+        self.flat.surface.update()
+        self.look.update()
+
+    def show_mask(self, mask: Strokes) -> None:
+        self._mask = mask
+        self._show_sketch(self._sketch)
+
+    def _show_sketch(self, sketch: Stroke | None) -> None:
+        self._sketch = sketch
+        self.draw(strokes=self._mask + ((sketch,) if sketch else ()))
+
+    def set_tool(self, tool: Tool) -> None:
+        self.gestures.set_tool(tool)
+        self.draw(handles=tool is Tool.SELECT)
+
+    def fit(self) -> None:
+        self.flat.fit()
+        self.look.fit()

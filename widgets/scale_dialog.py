@@ -1,0 +1,51 @@
+"""Asking for one true length, from which a photograph's scale follows."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QWidget
+
+from roomwright.scene import RoomwrightError
+from roomwright.scene.lengths import parse_length
+
+
+class ScaleDialog(QDialog):
+    measured = Signal(float, float)  # the length as it was shown, and the true one
+
+    def __init__(self, parent: QWidget, lengths: dict[str, float], limits: tuple[float, float]) -> None:
+        """The first of `lengths` is offered first. `limits` bound the factor by which they may change."""
+        super().__init__(parent)
+        self.setWindowTitle("Set Scale")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._lengths, self._limits = lengths, limits
+        self.choice, self.typed, self.remark = QComboBox(), QLineEdit(), QLabel("As in 2.45, 245 cm or 8' 1\".")
+        self.remark.setTextFormat(Qt.TextFormat.PlainText)
+        self.remark.setWordWrap(True)
+        self.choice.currentTextChanged.connect(self._offer)
+        self.choice.addItems(list(lengths))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(QLabel("Give one true length, and all the others follow."))
+        form.addRow("&What", self.choice)
+        form.addRow("&True length", self.typed)
+        form.addRow("", self.remark)
+        form.addRow(buttons)
+        self.typed.setFocus()
+
+    def _offer(self, name: str) -> None:
+        self.typed.setText(f"{self._lengths[name]:.2f} m")
+        self.typed.selectAll()
+
+    def accept(self) -> None:
+        shown = self._lengths[self.choice.currentText()]
+        try:
+            true = parse_length(self.typed.text())
+        except RoomwrightError as error:
+            self.remark.setText(str(error))
+            return
+        low, high = (shown * limit for limit in self._limits)
+        if not low <= true <= high:
+            self.remark.setText(f"That is {true:g} m. In this room it can be from {low:.2f} to {high:.2f} m.")
+            return
+        self.measured.emit(shown, true)
+        super().accept()
