@@ -9,17 +9,27 @@ from shapely.geometry.base import BaseGeometry
 
 from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.inference.layout.outlines import with_outline
-from roomwright.inference.layout.search import LineGraph, Toll, fitted, is_sound, outline_cost, toll_along
+from roomwright.inference.layout.search import (
+    LineGraph,
+    Toll,
+    fitted,
+    is_sound,
+    outline_cost,
+    toll_along,
+    without_stubs,
+)
 from roomwright.scene.layout import Layout, Wall
 from roomwright.scene.rooms import Chain, chains, facing_walls, other_face, widest_place
 
 SEARCH_REACH = 3.0
 MAX_SLIDE, HOLD = 1.6, 0.1
 SLIDE_COST = 0.08
-BLOCKED_TOLL = 4.0
+BLOCKED_TOLL, BANNED_TOLL = 4.0, 100.0
 STRAY, STRAY_TOLL = 0.7, 0.12
 ALTERNATIVES = 4
 SAME_PLACE = 0.03
+MIN_ROOM_WIDTH = 0.5
+LOST_FLOOR_COST = 0.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,11 @@ class Run:
         return Chain(tuple(self.walls), closed=False).corners
 
     @property
+    def reach(self) -> float:
+        """How far off the answer may lie. A wall that cuts across a corner misses it by up to half its length."""
+        return max(SEARCH_REACH, 0.55 * max(wall.length for wall in self.walls))
+
+    @property
     def is_whole_room(self) -> bool:
         return self.chain.closed and self.count == len(self.chain.walls)
 
@@ -58,7 +73,13 @@ class Run:
         # An outline that crosses itself elsewhere must not stop this part from being corrected.
         if not is_sound(outline, closed) and (is_sound(old[: len(old) - closed], closed) or self.is_whole_room):
             return None
+        if closed and _is_sliver(shapely.Polygon(outline)) and not _is_sliver(self.chain.polygon):
+            return None
         return with_outline(layout, [self.chain], [(outline, closed)], corners)
+
+
+def _is_sliver(floor: BaseGeometry) -> bool:
+    return floor.buffer(-MIN_ROOM_WIDTH / 2).is_empty
 
 
 def runs_of(layout: Layout, ids: set[int]) -> list[Run]:
@@ -84,7 +105,8 @@ def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[L
         slide = _sliding_cost(evidence, run, path[1], path[-2]) if ends else 0
         # An open chain has no wall to pay for beyond its end.
         paid = path[bool(ends and not run.wall(-1)) : len(path) - bool(ends and not run.wall(run.count))]
-        return outline_cost(evidence, paid) + toll_along(path[1:-1] if ends else path, toll) + slide
+        own = path[1:-1] if ends else path
+        return outline_cost(evidence, paid) + toll_along(own, toll) + slide + LOST_FLOOR_COST * _lost_floor(run, own)
 
     seen, options, costs = [current], [], []
     for path in sorted(proposals, key=cost):
@@ -94,6 +116,14 @@ def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[L
                 options.append(option)
                 costs.append(cost(path))
     return options, bool(options) and costs[0] < cost(current) - 0.02
+
+
+def _lost_floor(run: Run, corners: np.ndarray) -> float:
+    """Square metres that the room gives up, beyond the strip along the walls that are in doubt."""
+    if run.is_whole_room or len(corners) + len(run.corners) < 5:
+        return 0.0
+    swept = shapely.make_valid(shapely.Polygon([*run.corners, *corners[::-1]]), method="structure")
+    return float((swept & run.chain.polygon).difference(shapely.LineString(run.corners).buffer(STRAY)).area)
 
 
 def _sliding_cost(evidence: Evidence, run: Run, first: np.ndarray, last: np.ndarray) -> float:
@@ -133,15 +163,16 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
     first, last = run.corners[[0, -1]]
     entry, leaving = Line.through(ends[0], first), Line.through(last, ends[1])
     leaving = replace(leaving, origin=ends[1])
-    area = shapely.MultiPoint(run.corners).convex_hull.buffer(SEARCH_REACH)
+    area = shapely.MultiPoint(run.corners).convex_hull.buffer(run.reach)
     # Where little was seen, the walls most likely leave the known corners at right angles.
     guesses = [Line(first, entry.normal), Line(last, leaving.normal)]
     lines = [entry, leaving, *_nearby_lines(evidence, area), *guesses]
     paths = [np.vstack([ends[0], run.corners, ends[1]])]
-    # Shortening the neighbours makes any outline cheaper, so the search is also made with that ruled out.
-    for held in (ends, (first - HOLD * entry.direction, last + HOLD * leaving.direction)):
-        graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, toll, dict(enumerate(held)))
-        paths += [np.vstack([ends[0], path[1:-1], ends[1]]) for path in graph.paths(ALTERNATIVES)]
+    # Shortening the neighbours or cutting across the room makes any outline cheaper, so each is also ruled out.
+    near_ends = first - HOLD * entry.direction, last + HOLD * leaving.direction
+    for held, charge in ((ends, toll), (near_ends, toll), (near_ends, _round_the_core(run, toll))):
+        graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, charge, dict(enumerate(held)))
+        paths += [without_stubs(np.vstack([ends[0], path[1:-1], ends[1]])) for path in graph.paths(ALTERNATIVES)]
     straight = np.array([ends[0], first, last, ends[1]])
     proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
     return [_steadied(path, first, last) for path in proposals if is_sound(path, closed=False)]
@@ -172,18 +203,30 @@ def _all_round(evidence: Evidence, run: Run, toll: Toll) -> list[np.ndarray]:
     if run.chain.polygon.is_empty:
         return []
     area = run.chain.polygon.buffer(SEARCH_REACH)
-    centre, rim = widest_place(run.chain.polygon)
-    core = shapely.Point(centre).buffer(0.5 * float(np.linalg.norm(rim - centre))) | run.chain.polygon.buffer(-0.9)
     lines = _nearby_lines(evidence, area) + [Line.through(a, b) for a, b in pairwise(run.corners)]
-    graph = LineGraph(evidence, lines, area, lambda spots: toll(spots) + 50 * shapely.contains_xy(core, *spots.T), {})
+    graph, centre = LineGraph(evidence, lines, area, _round_the_core(run, toll), {}), widest_place(run.chain.polygon)[0]
     loops = [fitted(evidence, loop, closed=True) for loop in (graph.loop(centre), run.corners[:-1]) if loop is not None]
     return [np.vstack([loop, loop[0]]) for loop in loops]
+
+
+def _round_the_core(run: Run, toll: Toll) -> Toll:
+    """The toll, and a ban on the middle of the room and on slipping between it and the walls that stay."""
+    if run.chain.polygon.is_empty:
+        return toll
+    centre, rim = widest_place(run.chain.polygon)
+    core = run.chain.polygon.buffer(-min(0.9, 0.7 * float(np.linalg.norm(rim - centre))))
+    if staying := [wall for wall in run.chain.walls if wall not in run.walls]:
+        wall = max(staying, key=lambda wall: wall.length)
+        behind = shapely.Point(wall.at(wall.length / 2) - 0.5 * wall.normal)
+        core |= shapely.shortest_line(core, behind).buffer(0.1)
+    shapely.prepare(core)
+    return lambda spots: toll(spots) + BANNED_TOLL * shapely.contains_xy(core, *spots.T)
 
 
 def _toll(evidence: Evidence, layout: Layout, run: Run) -> Toll:
     """The answer lies near the click. Walls that stay are in the way, unless the evidence is against them too."""
     selected = {wall.id for wall in run.walls}
-    near = shapely.LineString(run.corners).buffer(SEARCH_REACH + 1)
+    near = shapely.LineString(run.corners).buffer(run.reach + 1)
     own = {wall.id for wall in run.chain.walls}
     standing = [
         shapely.LineString(wall.ends)

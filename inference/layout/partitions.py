@@ -5,7 +5,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from roomwright.inference.layout.evidence import Evidence, Line
-from roomwright.inference.layout.infill import Run, infill_options, runs_of
+from roomwright.inference.layout.infill import MIN_ROOM_WIDTH, Run, infill_options, runs_of
 from roomwright.inference.layout.openings import rehung
 from roomwright.inference.layout.outlines import with_outline
 from roomwright.inference.layout.search import is_sound
@@ -14,7 +14,6 @@ from roomwright.scene.rooms import Chain, chains, other_face, rooms
 from roomwright.scene.scan import Pose
 
 USUAL_THICKNESS = 0.1
-MIN_ROOM_WIDTH = 0.5
 MAX_MISFIT = 0.6
 
 

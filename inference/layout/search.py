@@ -17,6 +17,7 @@ from roomwright.scene.sight import cross, crossings
 
 STEP = 0.05
 LENGTH_COST = 0.12
+SEEN_REWARD = 0.6
 CORNER_COST = 0.24
 ODD_CORNER_COST = 0.1
 MIN_CORNER_SINE = 0.17
@@ -41,9 +42,11 @@ def _steps(corners: np.ndarray) -> Iterator[tuple[Line, np.ndarray, float]]:
 
 
 def outline_cost(evidence: Evidence, corners: np.ndarray) -> float:
-    """Of the walls between corners (n, 2)."""
-    steps = list(_steps(corners))
-    walls = sum(length * (LENGTH_COST + evidence.misfit(line, along).mean()) for line, along, length in steps)
+    """Of the walls between corners (n, 2). Unlike a shortest path, this can reward wall that is plainly there."""
+    steps, walls = list(_steps(corners)), 0.0
+    for line, along, length in steps:
+        misfit = evidence.misfit(line, along)
+        walls += length * (LENGTH_COST + (misfit - SEEN_REWARD * np.maximum(1 - misfit, 0)).mean())
     return float(walls + sum(corner_cost(one[0].direction, other[0].direction) for one, other in pairwise(steps)))
 
 
@@ -94,6 +97,14 @@ def _without_kinks(corners: np.ndarray, limit: float) -> np.ndarray:
         if straight and abs(Line.through(a, c).across(b)) < limit and is_sound(np.delete(corners, index, 0), True):
             return _without_kinks(np.delete(corners, index, 0), limit)
     return corners
+
+
+def without_stubs(path: np.ndarray) -> np.ndarray:
+    """An open path steps between two pieces of one wall's line by way of a stub. Its first and last walls stay."""
+    if len(path) < 5:
+        return path
+    inner = shapely.LineString(path[1:-1]).simplify(MIN_WALL)
+    return np.vstack([path[0], shapely.get_coordinates(inner), path[-1]])
 
 
 class LineGraph:

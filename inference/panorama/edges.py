@@ -38,5 +38,5 @@ class Edges:
         distance = float(np.linalg.norm(wall.ends.mean(axis=0)))
         moved = np.abs(np.arctan2(level, distance * np.exp(LOG_SCALES)) - np.arctan2(level, distance)) / reach
         strength = self.strength(wall.ends[0], wall.ends[1], level)
-        best = np.where(moved <= 1, strength * (1 - 0.6 * moved), -np.inf).argmax()
+        best = np.where(moved <= 1, strength * (1 - 0.6 * moved**2), -np.inf).argmax()
         return float(np.exp(LOG_SCALES[best])) if strength[best] > np.median(strength) + CLEAR_EDGE else 1.0

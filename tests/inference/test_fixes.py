@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from roomwright.inference import Add, Delete, Infill, fix, fix_options
 from roomwright.scene import Pose, RoomwrightError
 from roomwright.scene.formats.scenescript import as_text, parse
 from roomwright.scene.layout import point
+from roomwright.scene.metrics import volume_iou
 from roomwright.scene.rooms import chains, rooms
 
 
@@ -130,3 +132,19 @@ def test_mistaken_requests_are_refused(walk, walk_truth):
         fix(walk, walk_truth.moved(shift=(300, 0, 0)), Infill((0,)))
     with pytest.raises(RoomwrightError, match="faces no wall"):
         fix(walk, walk_truth, Add("door"), pose=Pose(90, 0, 0, 0))
+
+
+def test_most_of_a_room_is_corrected_without_collapsing(walk, walk_truth):
+    for room in rooms(walk_truth):
+        for index in range(len(room.walls)):
+            wrong, ids = with_bent_corner(walk_truth, room.walls[index], 0.3)
+            fixed = fix(walk, wrong, Infill((room.walls[index - 2].id, *ids)))
+            assert volume_iou(fixed, walk_truth) > 0.97
+
+
+def test_wall_that_cuts_across_the_room_becomes_a_corner_again(walk, walk_truth):
+    walls = max(rooms(walk_truth), key=lambda room: room.polygon.area).walls
+    before, wall = max(pairwise(walls), key=lambda pair: pair[0].length * pair[1].length)
+    gone = [wall.id, *(opening.id for each in (before, wall) for opening in walk_truth.openings_in(each))]
+    wrong = walk_truth.updated([replace(before, b=wall.b)], without=gone)
+    assert worst_gap(fix(walk, wrong, Infill((before.id,))), walk_truth) < 0.06
