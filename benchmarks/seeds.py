@@ -2,12 +2,15 @@
 
 import argparse
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from roomwright.training.generate import FIRST_UNSEEN_SEED
+from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_panorama, generate_scan
+
+RENDER_WIDTH, RENDER_SAMPLES = 1024, 8
 
 
-def chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:
+def _chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:
     parser = argparse.ArgumentParser(description=description)
     # The first unseen seeds validate training and tune the methods, so the benchmarks start later.
     parser.add_argument("--seed", type=int, default=FIRST_UNSEEN_SEED + 500)
@@ -15,3 +18,13 @@ def chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "roomwright-benchmarks")
     arguments = parser.parse_args()
     return range(arguments.seed, arguments.seed + arguments.count), arguments.cache
+
+
+def walks(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
+    seeds, cache = _chosen_seeds(description, count)
+    return ((seed, generate_scan(cache, seed, "aria")) for seed in seeds)
+
+
+def rendered_rooms(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
+    seeds, cache = _chosen_seeds(description, count)
+    return ((seed, generate_panorama(cache, seed, None, RENDER_WIDTH, RENDER_SAMPLES, empty=True)) for seed in seeds)
