@@ -27,6 +27,7 @@ SLIDE_COST = 0.08
 BLOCKED_TOLL, BANNED_TOLL = 4.0, 100.0
 STRAY, STRAY_TOLL = 0.7, 0.12
 ALTERNATIVES = 4
+PARDON = 0.5
 SAME_PLACE = 0.03
 MIN_ROOM_WIDTH = 0.5
 LOST_FLOOR_COST = 0.5
@@ -54,8 +55,8 @@ class Run:
 
     @property
     def reach(self) -> float:
-        """How far off the answer may lie. A wall that cuts across a corner misses it by up to half its length."""
-        return max(SEARCH_REACH, 0.55 * max(wall.length for wall in self.walls))
+        """How far off the answer may lie. A wall that cuts across a sharp corner misses it by most of its length."""
+        return max(SEARCH_REACH, 0.75 * max(wall.length for wall in self.walls))
 
     @property
     def is_whole_room(self) -> bool:
@@ -170,8 +171,9 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
     paths = [np.vstack([ends[0], run.corners, ends[1]])]
     # Shortening the neighbours or cutting across the room makes any outline cheaper, so each is also ruled out.
     near_ends = first - HOLD * entry.direction, last + HOLD * leaving.direction
-    for held, charge in ((ends, toll), (near_ends, toll), (near_ends, _round_the_core(run, toll))):
-        graph = LineGraph(_Slack(evidence, run, entry, leaving), lines, area, charge, dict(enumerate(held)))
+    searches = (ends, toll, 0.0), (near_ends, toll, 0.0), (near_ends, _round_the_core(run, toll), PARDON)
+    for held, charge, pardon in searches:
+        graph = LineGraph(_Slack(evidence, run, entry, leaving, pardon), lines, area, charge, dict(enumerate(held)))
         paths += [without_stubs(np.vstack([ends[0], path[1:-1], ends[1]])) for path in graph.paths(ALTERNATIVES)]
     straight = np.array([ends[0], first, last, ends[1]])
     proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
@@ -179,15 +181,20 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
 
 
 class _Slack:
-    """The evidence, except that an open chain's end moves across at a small flat price."""
+    """The evidence, except that an open chain's end moves across at a small flat price.
 
-    def __init__(self, evidence: Evidence, run: Run, entry: Line, leaving: Line) -> None:
-        self._evidence = evidence
+    Misfit up to `pardon` is free, so that a long way round on wall that was seen can beat a short one on none.
+    """
+
+    def __init__(self, evidence: Evidence, run: Run, entry: Line, leaving: Line, pardon: float) -> None:
+        self._evidence, self._pardon = evidence, pardon
         self._free = [line for line, wall in ((entry, run.wall(-1)), (leaving, run.wall(run.count))) if wall is None]
         self.lines, self.fit, self.apertures = evidence.lines, evidence.fit, evidence.apertures
 
     def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
-        return np.full(len(along), 0.1) if line in self._free else self._evidence.misfit(line, along)
+        if line in self._free:
+            return np.full(len(along), 0.1)
+        return np.maximum(self._evidence.misfit(line, along) - self._pardon, 0) / (1 - self._pardon)
 
 
 def _steadied(path: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
@@ -242,7 +249,10 @@ def _toll(evidence: Evidence, layout: Layout, run: Run) -> Toll:
 
     def toll(spots: np.ndarray) -> np.ndarray:
         strayed = np.maximum(shapely.distance(path, shapely.points(spots)) - STRAY, 0)
-        return BLOCKED_TOLL * shapely.contains_xy(blocked, *spots.T) + STRAY_TOLL * strayed
+        return (
+            BLOCKED_TOLL * shapely.contains_xy(blocked, *spots.T)
+            + STRAY_TOLL * strayed * (SEARCH_REACH / run.reach) ** 2
+        )
 
     return toll
 
