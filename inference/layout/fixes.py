@@ -4,7 +4,7 @@ import numpy as np
 
 from roomwright.inference.corrections import Options
 from roomwright.inference.layout.evidence import Aperture, Evidence
-from roomwright.inference.layout.infill import infill_options, runs_of, with_other_faces
+from roomwright.inference.layout.infill import Run, infill_options, runs_of, with_other_faces
 from roomwright.inference.layout.openings import as_aperture, as_opening, is_vacant
 from roomwright.inference.layout.partitions import added_wall_options, without_wall
 from roomwright.scene.errors import RoomwrightError
@@ -25,7 +25,7 @@ def infill(evidence: Evidence, layout: Layout, ids: tuple[int, ...]) -> Options:
     best, others = layout, list[Layout]()
     for group in groups:
         for run in runs_of(best, group)[:1]:
-            options, better = infill_options(evidence, best, run)
+            options, better = _wall_options(evidence, best, run)
             if better:
                 options[0] = with_other_faces(evidence, best, options[0], {wall.id for wall in run.walls})
             best, others = (options[0], options[1:]) if better else (best, options)
@@ -33,6 +33,18 @@ def infill(evidence: Evidence, layout: Layout, ids: tuple[int, ...]) -> Options:
         if opening_id in best and isinstance(opening := best[opening_id], Opening):
             best, *others = _opening_options(evidence, best, opening)
     return Options((best, *others[:ALTERNATIVES]), _lost_openings(layout, best, ()))
+
+
+def _wall_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[Layout], bool]:
+    """A step beside the run goes too, if only more walls would help otherwise. If not, that is an alternative."""
+    options, better = infill_options(evidence, layout, run)
+    for wider in run.over_steps():
+        found, helps = infill_options(evidence, layout, wider)
+        if flush := next((option for option in found if len(option.walls) <= len(layout.walls) - 2), None):
+            wins = helps and flush is found[0] and not (better and len(options[0].walls) <= len(layout.walls))
+            options.insert(int(better and not wins), flush)
+            better = better or wins
+    return options, better
 
 
 def _opening_options(evidence: Evidence, layout: Layout, opening: Opening) -> list[Layout]:

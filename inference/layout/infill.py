@@ -1,5 +1,6 @@
 """Predicting a run of walls again, between the walls on either side of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -30,6 +31,7 @@ ALTERNATIVES = 4
 PARDON = 0.5
 SAME_PLACE = 0.03
 MIN_ROOM_WIDTH = 0.5
+MAX_STEP = 0.9
 LOST_FLOOR_COST = 0.5
 
 
@@ -62,6 +64,12 @@ class Run:
     def is_whole_room(self) -> bool:
         return self.chain.closed and self.count == len(self.chain.walls)
 
+    def over_steps(self) -> Iterator["Run"]:
+        """The run together with each neighbour that is only a step in a wall, and so holds it in place."""
+        for offset, start in ((-1, self.first - 1), (self.count, self.first)):
+            if (wall := self.wall(offset)) and wall.length < MAX_STEP and self.count + 3 <= len(self.chain.walls):
+                yield Run(self.chain, start % len(self.chain.walls), self.count + 1)
+
     def replaced(self, layout: Layout, corners: np.ndarray) -> Layout | None:
         """With these corners in place of the run's own. None if the outline would cross itself."""
         old, closed = self.chain.corners, self.chain.closed
@@ -76,7 +84,10 @@ class Run:
             return None
         if closed and _is_sliver(shapely.Polygon(outline)) and not _is_sliver(self.chain.polygon):
             return None
-        return with_outline(layout, [self.chain], [(outline, closed)], corners)
+        result = with_outline(layout, [self.chain], [(outline, closed)], corners)
+        # A corner that lands on another would be joined to it, and the outlines would then be told apart wrongly.
+        before, after = (sorted(chain.closed for chain in chains(each)) for each in (layout, result))
+        return result if after == before or not closed else None
 
 
 def _is_sliver(floor: BaseGeometry) -> bool:

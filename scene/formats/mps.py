@@ -84,7 +84,9 @@ def _batches(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, np.nda
             rows = np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in columns])
             frames = batch["graph_uid"]
             for index, frame in enumerate(frames.dictionary.to_pylist()):
-                yield frame, rows[frames.indices.to_numpy() == index]
+                own = rows[frames.indices.to_numpy() == index]
+                if frame or not np.isnan(own).all():  # a spreadsheet's empty rows
+                    yield frame.strip(), own
     except pa.ArrowKeyError as error:
         raise RoomwrightError(f"{path.name} lacks one of the comma-separated columns {', '.join(types)}.") from error
     except (pa.ArrowException, OSError) as error:

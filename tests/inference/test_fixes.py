@@ -148,3 +148,17 @@ def test_wall_that_cuts_across_the_room_becomes_a_corner_again(walk, walk_truth)
     gone = [wall.id, *(opening.id for each in (before, wall) for opening in walk_truth.openings_in(each))]
     wrong = walk_truth.updated([replace(before, b=wall.b)], without=gone)
     assert worst_gap(fix(walk, wrong, Infill((before.id,))), walk_truth) < 0.06
+
+
+def test_false_alcove_goes_with_one_click_on_its_back(walk, walk_truth):
+    walls = rooms(walk_truth)[0].walls
+    index = next(n for n, wall in enumerate(walls) if abs(wall.direction @ walls[n - 1].direction) < 0.01)
+    before, wall = walls[index - 1], walls[index]
+    middle = wall.at(wall.length / 2)
+    a, b, c = (
+        point(spot, wall.floor) for spot in (wall.ends[0] - 0.6 * wall.normal, middle - 0.6 * wall.normal, middle)
+    )
+    alcove = [replace(before, b=a), replace(wall, id=90, a=a, b=b), replace(wall, id=91, a=b, b=c), replace(wall, a=c)]
+    fixed = fix(walk, replace(walk_truth, openings=()).updated(alcove), Infill((90,)))
+    assert len(fixed.walls) == len(walk_truth.walls)
+    assert worst_gap(fixed, walk_truth) < 0.06

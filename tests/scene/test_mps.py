@@ -88,3 +88,9 @@ def test_real_recording(shared_data):
     assert scan.rows_read == 99_472
     assert np.ptp(scan.points, axis=0).max() < 50
     assert scan.trajectory is not None
+
+
+def test_empty_rows_and_stray_spaces_change_nothing(tmp_path):
+    write_points(tmp_path, HEADER + ",,,,,,\n" + ROWS.replace("2,a,", "2, a ,"))
+    scan = load(tmp_path)
+    assert (scan.rows_read, scan.points.tolist(), len(scan.notes)) == (3, [[1, 2, 3], [4, 5, 6]], 1)
