@@ -78,5 +78,8 @@ class Evidence(Protocol):
     def fit(self, a: np.ndarray, b: np.ndarray) -> Line:
         """The precise line of a wall that runs roughly from a to b."""
 
+    def doubt(self, spot: np.ndarray) -> float:
+        """By how many metres a fitted wall may well be off at a spot."""
+
     def apertures(self, wall: Wall) -> list[Aperture]:
         """Possible openings in a wall that faces its room, the best first. They may overlap."""

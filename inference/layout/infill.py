@@ -188,7 +188,7 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
         paths += [without_stubs(np.vstack([ends[0], path[1:-1], ends[1]])) for path in graph.paths(ALTERNATIVES)]
     straight = np.array([ends[0], first, last, ends[1]])
     proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
-    return [_steadied(path, first, last) for path in proposals if is_sound(path, closed=False)]
+    return [_steadied(evidence, run, path) for path in proposals if is_sound(path, closed=False)]
 
 
 class _Slack:
@@ -200,7 +200,12 @@ class _Slack:
     def __init__(self, evidence: Evidence, run: Run, entry: Line, leaving: Line, pardon: float) -> None:
         self._evidence, self._pardon = evidence, pardon
         self._free = [line for line, wall in ((entry, run.wall(-1)), (leaving, run.wall(run.count))) if wall is None]
-        self.lines, self.fit, self.apertures = evidence.lines, evidence.fit, evidence.apertures
+        self.lines, self.fit, self.doubt, self.apertures = (
+            evidence.lines,
+            evidence.fit,
+            evidence.doubt,
+            evidence.apertures,
+        )
 
     def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
         if line in self._free:
@@ -208,12 +213,21 @@ class _Slack:
         return np.maximum(self._evidence.misfit(line, along) - self._pardon, 0) / (1 - self._pardon)
 
 
-def _steadied(path: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """An end corner that has hardly moved stays exactly, so that the walls beside the run keep their values."""
-    path = path.copy()
-    for index, old in ((1, first), (-2, last)):
-        if np.linalg.norm(path[index] - old) < SAME_PLACE:
-            path[index] = old
+def _steadied(evidence: Evidence, run: Run, path: np.ndarray) -> np.ndarray:
+    """An end corner that has hardly moved stays exactly, so that the walls beside the run keep their values.
+
+    So does one that moved by less than the evidence can tell, if the mistake plainly lay elsewhere.
+    """
+    path, mistake = path.copy(), shapely.hausdorff_distance(*map(shapely.multipoints, (run.corners, path[1:-1])))
+    for way, old in ((path, run.corners[0]), (path[::-1], run.corners[-1])):
+        moved = float(np.linalg.norm(way[1] - old))
+        if moved < max(SAME_PLACE, min(evidence.doubt(old), 0.6 * mistake)):
+            corner = (
+                Line(old, Line.through(*way[1:3]).direction).meet(Line.through(*way[2:4])) if len(way) > 4 else None
+            )
+            if corner is not None and np.linalg.norm(corner - way[2]) < 2 * moved:
+                way[2] = corner
+            way[1] = old
     return path
 
 

@@ -20,6 +20,8 @@ LENGTH_COST = 0.12
 SEEN_REWARD = 0.6
 CORNER_COST = 0.24
 ODD_CORNER_COST = 0.1
+ASKEW_COST = 0.8
+SQUARE = 0.06
 MIN_CORNER_SINE = 0.17
 MIN_WALL = 0.04
 KINK = np.radians(12)
@@ -30,7 +32,11 @@ Toll = Callable[[np.ndarray], np.ndarray]
 
 def corner_cost(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Right angles are a preference, never a rule."""
-    return CORNER_COST + ODD_CORNER_COST * (np.abs(np.sum(first * second, axis=-1)) > 0.06)
+    return CORNER_COST + ODD_CORNER_COST * (np.abs(np.sum(first * second, axis=-1)) > SQUARE)
+
+
+def _is_square(one: Line, other: Line) -> bool:
+    return min(abs(one.direction @ other.direction), abs(one.direction @ other.normal)) < SQUARE
 
 
 def _steps(corners: np.ndarray) -> Iterator[tuple[Line, np.ndarray, float]]:
@@ -46,7 +52,10 @@ def outline_cost(evidence: Evidence, corners: np.ndarray) -> float:
     steps, walls = list(_steps(corners)), 0.0
     for line, along, length in steps:
         misfit = evidence.misfit(line, along)
-        walls += length * (LENGTH_COST + (misfit - SEEN_REWARD * np.maximum(1 - misfit, 0)).mean())
+        # Where nothing was seen, the shortest wall is a diagonal and the likeliest is not.
+        askew = not any(_is_square(line, end) for end, _, _ in (steps[0], steps[-1]))
+        rate = (1 + ASKEW_COST * askew) * misfit - SEEN_REWARD * np.maximum(1 - misfit, 0)
+        walls += length * (LENGTH_COST + rate.mean())
     return float(walls + sum(corner_cost(one[0].direction, other[0].direction) for one, other in pairwise(steps)))
 
 

@@ -17,6 +17,7 @@ from roomwright.scene.layout import OpeningKind, Wall
 MIN_ELEVATION = 0.03
 HIDDEN_MISFIT = 0.75
 EDGE_PULL = 2.0
+DISTANCE_DOUBT = 0.1
 CELL = 0.04
 
 
@@ -82,6 +83,9 @@ class PhotoEvidence:
 
     def fit(self, a: np.ndarray, b: np.ndarray) -> Line:
         return Line.through(*np.array([a, b]) * np.exp(LOG_SCALES[np.sum(self.edge_scores(a, b), axis=0).argmax()]))
+
+    def doubt(self, spot: np.ndarray) -> float:
+        return DISTANCE_DOUBT * float(np.linalg.norm(spot))
 
     def apertures(self, wall: Wall) -> list[Aperture]:
         along, up = np.arange(CELL / 2, wall.length, CELL), np.arange(wall.floor + CELL / 2, wall.top, CELL)

@@ -96,5 +96,8 @@ class ScanEvidence:
         origin = line.origin + solution[0] * line.normal
         return Line.through(origin, origin + line.direction + solution[1] * line.normal)
 
+    def doubt(self, spot: np.ndarray) -> float:
+        return 2 * self.noise
+
     def apertures(self, wall: Wall) -> list[Aperture]:
         return find_apertures(self.cloud, wall, self.noise)
