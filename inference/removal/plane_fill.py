@@ -17,13 +17,14 @@ from roomwright.scene.sight import Surface
 
 BLACK_LEVEL = 0.06
 PATCH_SHARE, SOURCE_SHARE = 0.9, 0.9
-LIGHT_SIGMA = 0.3
+LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS = 110_000
 MAX_PATCHES = 120
 SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1.0  # in the network's cells
 SEAM_LIMIT = 0.1
+SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,8 +128,9 @@ def _bare_parts(
     colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, rim: np.ndarray, patch: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the fill should join on to, and what it may copy. Other furniture is neither."""
+    furniture = furniture * ~_surrounding(colours, known & rim)
     bare = known & (furniture < 0.25)
-    # A hole within a rug or a bed is filled from that.
+    # A hole within a patterned rug or a bed is filled from that.
     if (bare & rim).sum() < 0.15 * (known & rim).sum() or bare.sum() < 30:
         return known, known
     # The network's outlines are coarse, so colour decides where it is unsure.
@@ -138,6 +140,16 @@ def _bare_parts(
     foreign = cv2.dilate(cv2.medianBlur(foreign.astype(np.uint8), 5), np.ones((5, 5), np.uint8)) > 0
     usable = known & ~foreign & (furniture < 0.6)
     return (known & ~foreign, usable) if usable.sum() >= 30 else (known, known)
+
+
+def _surrounding(colours: np.ndarray, rim: np.ndarray) -> np.ndarray:
+    """Pixels of the colour that most of the rim has, if it has one. That is the surface, whatever its class."""
+    if not rim.any():
+        return rim
+    apart = cv2.blur(colours, (5, 5)) - np.median(colours[rim], axis=0)
+    brighter = apart.mean(axis=2)
+    alike = (np.abs(brighter) < SAME_BRIGHTNESS) & (np.abs(apart - brighter[..., None]).max(axis=2) < SAME_TINT)
+    return alike & (alike[rim].mean() > SURROUNDING_SHARE)
 
 
 def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:

@@ -86,3 +86,8 @@ def test_single_pixel_and_smallest_panorama(empty):
 def test_refusals_name_the_cause(empty, mask, layout, cause):
     with pytest.raises(RoomwrightError, match=cause):
         remove(empty, layout, mask)
+
+
+def test_hole_at_the_edge_of_a_plain_rug_is_filled_from_the_rug(empty):
+    with_rug, mask = covered(empty, disc(WIDTH, 0, -62, 22), (215, 215, 225)), disc(WIDTH, 0, -52, 10)
+    assert error(remove(covered(with_rug, mask), box(), mask, keep_shadows=True), with_rug, mask) < 8
