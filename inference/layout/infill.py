@@ -218,7 +218,7 @@ def _steadied(evidence: Evidence, run: Run, path: np.ndarray) -> np.ndarray:
 
     So does one that moved by less than the evidence can tell, if the mistake plainly lay elsewhere.
     """
-    path, mistake = path.copy(), shapely.hausdorff_distance(*map(shapely.multipoints, (run.corners, path[1:-1])))
+    path, mistake = path.copy(), shapely.MultiPoint(run.corners).hausdorff_distance(shapely.MultiPoint(path[1:-1]))
     for way, old in ((path, run.corners[0]), (path[::-1], run.corners[-1])):
         moved = float(np.linalg.norm(way[1] - old))
         if moved < max(SAME_PLACE, min(evidence.doubt(old), 0.6 * mistake)):
@@ -246,7 +246,7 @@ def _round_the_core(run: Run, toll: Toll) -> Toll:
     if run.chain.polygon.is_empty:
         return toll
     centre, rim = widest_place(run.chain.polygon)
-    core = run.chain.polygon.buffer(-min(0.9, 0.7 * float(np.linalg.norm(rim - centre))))
+    core: BaseGeometry = run.chain.polygon.buffer(-min(0.9, 0.7 * float(np.linalg.norm(rim - centre))))
     if staying := [wall for wall in run.chain.walls if wall not in run.walls]:
         wall = max(staying, key=lambda wall: wall.length)
         behind = shapely.Point(wall.at(wall.length / 2) - 0.5 * wall.normal)
