@@ -9,6 +9,7 @@ from pathlib import Path
 EXAMPLES = """\
 roomwright [PATH ...] [--device D] opens the window on a panorama or an Aria MPS folder, and a layout for it.
 With no path it opens the sample."""
+PROPOSERS = ("network", "geometry", "both")
 
 
 def _ids(text: str) -> tuple[int, ...]:
@@ -50,6 +51,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
 
     sub = command("layout", "estimate walls, doors and windows", "INPUT", "L.txt", model=True)
     sub.add_argument("--camera-height", type=number, metavar="H", help="of a panorama, in metres; by default estimated")
+    sub.add_argument("--proposer", choices=PROPOSERS, default="both", help="what proposes a scan's walls and openings")
 
     sub = command("remove", "remove furniture from a panorama", "PANO", "OUT", model=True)
     what = sub.add_mutually_exclusive_group(required=True)
@@ -67,6 +69,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     sub.add_argument(
         "--pose", type=number, nargs=4, metavar=("X", "Y", "Z", "YAW"), help="YAW in degrees, counter-clockwise from +x"
     )
+    sub.add_argument("--proposer", choices=PROPOSERS, default="both", help="what proposes corrections in a scan")
 
     command("export", "write a layout as clean SceneScript text", "L.txt", "OUT.txt")
     command("evaluate", "score a layout against a reference", "FOUND").add_argument("truth", type=Path, metavar="TRUTH")
@@ -83,15 +86,16 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     sub.add_argument("--samples", type=count, default=16, help="paths traced for each sample of the light")
 
     sub = command("train", "train a network on generated homes", model=True)
-    sub.add_argument("network", choices=("panorama",))
+    sub.add_argument("network", choices=("panorama", "inpainting", "infilling"))
     sub.add_argument(
         "output", type=Path, metavar="OUT", help="a folder for weights, checkpoint and curves; a run in it is resumed"
     )
-    sub.add_argument("--cache", type=Path, metavar="DIR", help="for renders and features; by default OUT/cache")
+    sub.add_argument("--cache", type=Path, metavar="DIR", help="for renders and scans; by default OUT/cache")
     sub.add_argument("--textures", type=Path, metavar="DIR")
     sub.add_argument("--start", type=Path, metavar="WEIGHTS", help="go on from these")
-    sub.add_argument("--photographs", type=Path, metavar="DIR", help="real panoramas, which --start's weights label")
+    sub.add_argument("--photographs", type=Path, metavar="DIR", help="real panoramas, without labels")
     sub.add_argument("--structured3d", type=Path, metavar="DIR", help="that data set, to learn from as well")
+    sub.add_argument("--ase", type=Path, metavar="DIR", help="Aria Synthetic Environments, likewise")
     sub.add_argument("--settings", type=Path, metavar="FILE.toml")
     sub.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; may be repeated")
     return parser, list(commands.choices)

@@ -78,7 +78,11 @@ def layout(arguments: Namespace) -> None:
     scene = _load(arguments.input, Panorama, Scan)
     with naming(arguments.input), _progress() as progress:
         found = inference.estimate_layout(
-            scene, camera_height=arguments.camera_height, device=arguments.device, progress=progress
+            scene,
+            camera_height=arguments.camera_height,
+            proposer=arguments.proposer,
+            device=arguments.device,
+            progress=progress,
         )
     save(found, arguments.output)
     if found.scale_is_estimated:
@@ -117,7 +121,9 @@ def fix(arguments: Namespace) -> None:
     )  # fmt: skip
     pose = Pose(*arguments.pose) if arguments.pose else None
     with naming(arguments.layout), _progress() as progress:
-        options = inference.fix_options(scene, given, correction, pose=pose, device=arguments.device, progress=progress)
+        options = inference.fix_options(
+            scene, given, correction, pose=pose, proposer=arguments.proposer, device=arguments.device, progress=progress
+        )
     save(options.layouts[0], arguments.output)
     if options.note:
         print(options.note)
@@ -165,7 +171,7 @@ def generate(arguments: Namespace) -> None:
         out, textures = arguments.output, arguments.textures
         for seed in tqdm(range(arguments.seed, arguments.seed + arguments.count), disable=None):
             if arguments.what == "panoramas":
-                generate_panorama(out, seed, textures, arguments.width, arguments.samples, empty=True)
+                generate_panorama(out, seed, textures, arguments.width, arguments.samples)
             elif arguments.frames:
                 generate_filmed_walk(out, seed, textures, arguments.frames, arguments.samples)
             else:
@@ -175,13 +181,15 @@ def generate(arguments: Namespace) -> None:
 def train(arguments: Namespace) -> None:
     with _training(arguments), _progress() as progress:
         from roomwright.training import trainer
-        from roomwright.training.panorama.task import Folders, PanoramaSettings, PanoramaTask
-        from roomwright.training.settings import configured
+        from roomwright.training.networks import NETWORKS
+        from roomwright.training.settings import Folders, configured
 
-        settings = configured(PanoramaSettings(), arguments.settings, arguments.set)
-        cache = arguments.cache or arguments.output / "cache"
-        folders = Folders(cache, arguments.textures, arguments.photographs, arguments.structured3d, arguments.start)
-        task = PanoramaTask(settings, folders)
+        kind, defaults, sources = NETWORKS[arguments.network]
+        given = {name: getattr(arguments, name) for name in ("textures", "photographs", "structured3d", "ase")}
+        if unused := [name for name, folder in given.items() if folder and name not in sources]:
+            raise RoomwrightError(f"The {arguments.network} network does not learn from --{unused[0]}.")
+        settings = configured(defaults, arguments.settings, arguments.set)
+        task = kind(settings, Folders(arguments.cache or arguments.output / "cache", **given, start=arguments.start))
         history = trainer.train(task, settings, arguments.output, arguments.device == "cpu", progress)
     if history:
         _print({name: round(value, 4) for name, value in history[-1].items()})

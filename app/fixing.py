@@ -50,7 +50,7 @@ class Fixing:
             measured = isinstance(scene, Panorama) and old.walls and not old.scale_is_estimated
             height = -camera_room(old).floor if measured else None
             layout = estimate_layout(scene, camera_height=height, device=device, progress=progress)
-            return layout, choose_device(device).type if isinstance(scene, Panorama) else "cpu"
+            return layout, choose_device(device).type
 
         def apply(result: tuple[Layout, str]) -> None:
             layout, used = result

@@ -27,4 +27,4 @@ def walks(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
 
 def rendered_rooms(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
     seeds, cache = _chosen_seeds(description, count)
-    return ((seed, generate_panorama(cache, seed, None, RENDER_WIDTH, RENDER_SAMPLES, empty=True)) for seed in seeds)
+    return ((seed, generate_panorama(cache, seed, None, RENDER_WIDTH, RENDER_SAMPLES)) for seed in seeds)

@@ -1,8 +1,11 @@
 """The corrections that a click can ask for, and the answer that it gets."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from roomwright.scene.layout import Kind, Layout
+
+Proposer = Literal["network", "geometry", "both"]
 
 
 @dataclass(frozen=True)

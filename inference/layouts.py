@@ -1,17 +1,12 @@
 """Estimating and correcting the layout of a panorama or a scan."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, get_args
 
-import numpy as np
-
-from roomwright.inference.corrections import Add, Correction, Delete, Options
-from roomwright.inference.layout import fixes
+from roomwright.inference.corrections import Add, Correction, Delete, Options, Proposer
+from roomwright.inference.layout import fixes, scans
 from roomwright.inference.layout.evidence import Evidence
 from roomwright.inference.layout.openings import with_found_openings
-from roomwright.inference.layout.scan.evidence import ScanEvidence
-from roomwright.inference.layout.scan.rooms import estimate_walls
 from roomwright.inference.panorama.edges import Edges
 from roomwright.inference.panorama.level import edges_of, level_copy
 from roomwright.inference.progress import Progress, part, silent
@@ -23,24 +18,22 @@ from roomwright.scene.rooms import camera_room
 if TYPE_CHECKING:
     from roomwright.inference.panorama.reading import Reading
 
-_scan_evidence: WeakKeyDictionary[Scan, ScanEvidence] = WeakKeyDictionary()
-
 
 def estimate_layout(
     scene: Panorama | Scan,
     *,
     camera_height: float | None = None,
+    proposer: Proposer = "both",
     device: str | None = None,
     progress: Progress = silent,
 ) -> Layout:
     """Walls, doors and windows. A photograph's scale comes from `camera_height`, which is estimated if not given."""
+    _check_proposer(scene, proposer)
     evidence: Evidence
     if isinstance(scene, Scan):
         if camera_height is not None:
             raise RoomwrightError("A scan is in metres already; a camera height is only for a panorama.")
-        progress(0.0, "Looking for walls")
-        evidence = _evidence_of_scan(scene)
-        walls = estimate_walls(evidence, part(progress, 0.4, 0.8))
+        walls, evidence = scans.estimate_walls(scene, proposer, device, part(progress, 0, 0.8))
     else:
         from roomwright.inference.panorama.room import estimate_room
 
@@ -58,11 +51,14 @@ def fix(
     correction: Correction,
     *,
     pose: Pose | None = None,
+    proposer: Proposer = "both",
     device: str | None = None,
     progress: Progress = silent,
 ) -> Layout:
     """The layout after an `Infill`, an `Add` or a `Delete`. It is unchanged if nothing fits better."""
-    return fix_options(scene, layout, correction, pose=pose, device=device, progress=progress).layouts[0]
+    return fix_options(
+        scene, layout, correction, pose=pose, proposer=proposer, device=device, progress=progress
+    ).layouts[0]
 
 
 def fix_options(
@@ -71,13 +67,18 @@ def fix_options(
     correction: Correction,
     *,
     pose: Pose | None = None,
+    proposer: Proposer = "both",
     device: str | None = None,
     progress: Progress = silent,
 ) -> Options:
     """What `fix` returns, then the alternatives in order, with a note on any side effect."""
     if isinstance(correction, Delete):
         return fixes.delete(layout, correction.ids)
-    evidence = _evidence(scene, layout, device, part(progress, 0, 0.7))
+    _check_proposer(scene, proposer)
+    if isinstance(scene, Scan):
+        evidence = scans.evidence_for_fix(scene, layout, pose, proposer, device, part(progress, 0, 0.7))
+    else:
+        evidence = _evidence_of_panorama(scene, layout, device, part(progress, 0, 0.7))
     progress(0.7, "Fitting")
     if isinstance(correction, Add):
         return fixes.add(evidence, layout, correction.kind, pose)
@@ -93,27 +94,22 @@ def snapped(panorama: Panorama, layout: Layout, handle: Handle, reach: float) ->
     return with_walls_through(layout, spots) or layout
 
 
-def _evidence(scene: Panorama | Scan, layout: Layout, device: str | None, progress: Progress) -> Evidence:
-    if isinstance(scene, Scan):
-        evidence = _evidence_of_scan(scene)
-        low, high = evidence.cloud.points[:, :2].min(axis=0) - 5, evidence.cloud.points[:, :2].max(axis=0) + 5
-        if layout.walls and not any(np.all((low < w.ends) & (w.ends < high)) for w in layout.walls):
-            raise RoomwrightError("The layout lies outside the scan. Is it the layout of another recording?")
-        return evidence
+def _check_proposer(scene: Panorama | Scan, proposer: Proposer) -> None:
+    if proposer not in get_args(Proposer):
+        raise RoomwrightError(f"The proposer is one of {', '.join(get_args(Proposer))}.")
+    if proposer == "network" and isinstance(scene, Panorama):
+        raise RoomwrightError("The Transformer reads scans. For a panorama, the proposer is geometry or both.")
+
+
+def _evidence_of_panorama(scene: Panorama, layout: Layout, device: str | None, progress: Progress) -> Evidence:
     from roomwright.inference.panorama.evidence import PhotoEvidence
 
     room = camera_room(layout)
     return PhotoEvidence(*_look_at(scene, device, progress), room.floor, room.ceiling)
 
 
-def _evidence_of_scan(scan: Scan) -> ScanEvidence:
-    if scan not in _scan_evidence:
-        _scan_evidence[scan] = ScanEvidence(scan)
-    return _scan_evidence[scan]
-
-
 def _look_at(panorama: Panorama, device: str | None, progress: Progress) -> tuple["Reading", Edges]:
-    # Imported here because it brings in torch, which scans do without.
+    # Imported here because it brings in torch.
     progress(0.0, "Loading the model")
     from roomwright.inference.panorama.reading import read_panorama
 

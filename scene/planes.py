@@ -38,7 +38,10 @@ class Plane:
 
 
 class RoomPlanes:
-    """`planes` holds the floor, the ceiling and then the walls. Far walls close whatever the layout leaves open."""
+    """`planes` holds the floor, the ceiling and then the walls. Far walls close whatever the layout leaves open.
+
+    For each column, `wall_seen` counts among the walls, and `boundaries` has the rows of the floor and the ceiling.
+    """
 
     def __init__(self, layout: Layout, width: int) -> None:
         self.room = room = camera_room(layout)
@@ -47,11 +50,11 @@ class RoomPlanes:
         )
         walls = (*(wall for wall in room.walls if abs(wall.local(np.zeros(2))[1]) > 1e-3), *far)
         self.width = width
-        self._wall_seen, distances = nearest_walls(walls, sphere.headings(width))
-        self._boundaries = sphere.row_of(np.arctan2([[room.floor], [room.ceiling]], distances), width // 2)
+        self.wall_seen, distances = nearest_walls(walls, sphere.headings(width))
+        self.boundaries = sphere.row_of(np.arctan2([[room.floor], [room.ceiling]], distances), width // 2)
         x, y = max(walls[:-4] or walls, key=lambda wall: wall.length).direction
         level = np.array([(x, y, 0), (-y, x, 0)])
-        outline = np.vstack([walls[index].ends for index in np.unique(self._wall_seen)]) @ level[:, :2].T
+        outline = np.vstack([walls[index].ends for index in np.unique(self.wall_seen)]) @ level[:, :2].T
         extent = np.array([outline.min(axis=0), outline.max(axis=0)])
         self.planes = [
             Plane(Surface.FLOOR, room.floor * UP, level, extent),
@@ -67,5 +70,5 @@ class RoomPlanes:
     def seen_at(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """The index of the plane at pixels, which broadcast and may lie across the seam."""
         columns = np.rint(u).astype(np.int32) % self.width
-        floor, ceiling = self._boundaries.astype(np.float32)[:, columns]
-        return np.where(v > floor, 0, np.where(v < ceiling, 1, (self._wall_seen + 2).astype(np.int16)[columns]))
+        floor, ceiling = self.boundaries.astype(np.float32)[:, columns]
+        return np.where(v > floor, 0, np.where(v < ceiling, 1, (self.wall_seen + 2).astype(np.int16)[columns]))

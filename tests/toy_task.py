@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import save_file
 
 from roomwright.training.settings import Settings
+from roomwright.training.task import Task
 from roomwright.training.trainer import train
 
 SETTINGS = Settings(steps=120, batch_size=8, learning_rate=0.2, weight_decay=0, validate_every=30, precision="no")
@@ -19,7 +20,7 @@ class Config:
     inputs: int = 2
 
 
-class Line:
+class Line(Task):
     def __init__(self):
         self.config, self.training, self.validation = Config(), list(range(50)), list(range(50, 60))
         self.prepared, self.drawn = [], []
@@ -28,11 +29,14 @@ class Line:
         self.built = torch.nn.Linear(self.config.inputs, 1)
         return self.built
 
-    def prepare(self, number, device):
+    def is_prepared(self, number):
+        return False
+
+    def prepare(self, number):
         self.prepared.append(number)
 
     def example(self, number, rng):
-        self.drawn += [number] * (rng is not None)
+        self.drawn += [number] * (number not in self.validation)
         x = torch.from_numpy(np.random.default_rng(number).normal(size=2)).float()
         return {"x": x, "y": 3 * x[:1] - x[1:] + 1}
 

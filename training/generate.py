@@ -14,15 +14,21 @@ FIRST_UNSEEN_SEED = 1_000_000
 """No network is trained on this seed or a later one."""
 
 
-def generate_panorama(out: Path, seed: int, textures: Path | None, width: int, samples: int, empty: bool) -> Path:
+def room_folder(out: Path, seed: int) -> Path:
+    return out / f"room_{seed:07d}"
+
+
+def generate_panorama(
+    out: Path, seed: int, textures: Path | None, width: int, samples: int, suffix: str = ".png"
+) -> Path:
     def fill(folder: Path) -> None:
         from roomwright.training.render.panoramas import draw_shot, render_panorama
         from roomwright.training.render.patterns import Patterns
 
         home = make_home(seed)
-        render_panorama(home, draw_shot(home), Patterns(textures), width, samples, empty).write(folder)
+        render_panorama(home, draw_shot(home), Patterns(textures), width, samples).write(folder, suffix)
 
-    return ensure_folder(out / f"room_{seed:07d}", fill)
+    return ensure_folder(room_folder(out, seed), fill)
 
 
 def generate_filmed_walk(out: Path, seed: int, textures: Path | None, every: int, samples: int) -> Path:

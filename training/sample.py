@@ -29,7 +29,7 @@ LEFT_OUT = (30, 31, 32, 53)  # the table under the camera, and the air condition
 
 
 def sample_home() -> Home:
-    home = make_home(SEED)
+    home = make_home(SEED, plain=True)
     parts = [
         replace(part, material=replace(part.material, colour=FABRICS[part.piece], pattern="fabric", size=0.3))
         if part.piece in FABRICS and part.material.pattern in ("fabric", "leather")
@@ -53,7 +53,7 @@ def write_sample(folder: Path, width: int = 4096, samples: int = 48) -> None:
     home = sample_home()
     simulate_walk(home, np.random.default_rng(SEED), roughness=0.3).in_device_frame(0.4).write(folder / "walk")
     rendering = render_panorama(home, sample_shot(home), Patterns(), width, samples, empty=False)
-    Image.fromarray(rendering.furnished).save(folder / "room.jpg", quality=92)
+    Image.fromarray(rendering.pictures["furnished"]).save(folder / "room.jpg", quality=92)
     save(rendering.layout, folder / "room.txt")
 
 

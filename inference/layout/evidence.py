@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from roomwright.scene.layout import OpeningKind, Wall
+from roomwright.scene.layout import Layout, OpeningKind, Wall
 from roomwright.scene.sight import cross
 
 ACCEPTED = 0.5
@@ -67,7 +67,7 @@ class Aperture:
         return shared / max(self.area + other.area - shared, 1e-9)
 
 
-class Evidence(Protocol):
+class WallEvidence(Protocol):
     @property
     def lines(self) -> list[Line]:
         """Where walls might lie."""
@@ -81,5 +81,19 @@ class Evidence(Protocol):
     def doubt(self, spot: np.ndarray) -> float:
         """By how many metres a fitted wall may well be off at a spot."""
 
-    def apertures(self, wall: Wall) -> list[Aperture]:
+
+class Evidence(WallEvidence, Protocol):
+    """`searches` says whether geometry is to propose walls. By default no network does."""
+
+    searches: bool = True
+
+    def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
         """Possible openings in a wall that faces its room, the best first. They may overlap."""
+
+    def proposed_runs(self, layout: Layout, walls: list[Wall]) -> list[np.ndarray]:
+        """A network's corners (n, 2) in place of those of a run of walls."""
+        return []
+
+    def proposed_openings(self, layout: Layout, wall: Wall, rough: Aperture) -> list[np.ndarray]:
+        """A network's tokens for an opening that `layout` lacks, for `apertures` to fit and rank."""
+        return []

@@ -39,7 +39,7 @@ def _wall_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[La
     """A step beside the run goes too, if only more walls would help otherwise. If not, that is an alternative."""
     options, better = infill_options(evidence, layout, run)
     for wider in run.over_steps():
-        found, helps = infill_options(evidence, layout, wider)
+        found, helps = infill_options(evidence, layout, wider, asks_network=False)
         if flush := next((option for option in found if len(option.walls) <= len(layout.walls) - 2), None):
             wins = helps and flush is found[0] and not (better and len(options[0].walls) <= len(layout.walls))
             options.insert(int(better and not wins), flush)
@@ -49,12 +49,13 @@ def _wall_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[La
 
 def _opening_options(evidence: Evidence, layout: Layout, opening: Opening) -> list[Layout]:
     rest, centre = layout.updated(without=[opening.id]), np.array(opening.position)
-    ranked = []
+    own, ranked = facing_walls(layout)[opening.wall0], []
+    proposed = evidence.proposed_openings(rest, own, as_aperture(opening, own))
     for wall in facing_walls(layout).values():
         along, front = wall.local(centre)
         if wall.id in (opening.wall0, opening.wall1) or (-0.02 < front < 1 and -0.6 < along < wall.length + 0.6):
             old = as_aperture(opening, wall)
-            for aperture in _free_apertures(evidence, rest, wall, opening.kind):
+            for aperture in _free_apertures(evidence, rest, wall, opening.kind, proposed):
                 apart = np.linalg.norm(wall.at((aperture.start + aperture.end) / 2) - centre[:2])
                 overlap = aperture.shared_area(old) / max(old.area, 1e-6) * (wall.id in (opening.wall0, opening.wall1))
                 if apart < 1.0 + opening.width:
@@ -72,8 +73,10 @@ def _opening_options(evidence: Evidence, layout: Layout, opening: Opening) -> li
     return options
 
 
-def _free_apertures(evidence: Evidence, layout: Layout, wall: Wall, kind: OpeningKind) -> list[Aperture]:
-    return [a for a in evidence.apertures(wall) if a.kind == kind and is_vacant(layout, wall, a)]
+def _free_apertures(
+    evidence: Evidence, layout: Layout, wall: Wall, kind: OpeningKind, proposed: list[np.ndarray]
+) -> list[Aperture]:
+    return [a for a in evidence.apertures(wall, proposed) if a.kind == kind and is_vacant(layout, wall, a)]
 
 
 def _distinct(ranked: list[tuple[float, Wall, Aperture]]) -> list[tuple[Wall, Aperture]]:
@@ -98,13 +101,15 @@ def add(evidence: Evidence, layout: Layout, kind: Kind, pose: Pose | None) -> Op
             raise RoomwrightError(f"The pose faces no wall to put a {kind} in.")
         walls = [walls[int(reach.argmin())]]
         aim = float(walls[0].local(pose.position[:2] + reach.min() * pose.heading)[0])
+    usual = None if aim is None else _usual(kind, walls[0], aim)
+    proposed = evidence.proposed_openings(layout, walls[0], usual) if usual else []
     ranked = [
         (a.score - (0 if aim is None else 0.6 * max(a.start - aim, aim - a.end, 0)), wall, a)
         for wall in walls
-        for a in _free_apertures(evidence, layout, wall, kind)
+        for a in _free_apertures(evidence, layout, wall, kind, proposed)
     ]
     choices, note = _distinct([entry for entry in ranked if entry[0] > 0.05]), ""
-    if aim is not None and (usual := _usual(kind, walls[0], aim)) and is_vacant(layout, walls[0], usual):
+    if usual and is_vacant(layout, walls[0], usual):
         note = "" if choices else f"No {kind} shows there, so it has a usual size."
         choices.append((walls[0], usual))
     if not choices:

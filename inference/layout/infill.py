@@ -107,11 +107,17 @@ def runs_of(layout: Layout, ids: set[int]) -> list[Run]:
     return runs
 
 
-def infill_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[Layout], bool]:
+def infill_options(
+    evidence: Evidence, layout: Layout, run: Run, asks_network: bool = True
+) -> tuple[list[Layout], bool]:
     """Other layouts, the best first, and whether that one beats what is there."""
     toll, ends = _toll(evidence, layout, run), _held_ends(run)
     current = np.vstack([ends[0], run.corners, ends[1]]) if ends else run.corners
-    proposals = _between(evidence, run, toll, ends) if ends else _all_round(evidence, run, toll)
+    if ends:
+        inner = evidence.proposed_runs(layout, run.walls) if asks_network else []
+        proposals = _between(evidence, run, toll, ends, inner)
+    else:
+        proposals = _all_round(evidence, run, toll)
 
     def cost(path: np.ndarray) -> float:
         slide = _sliding_cost(evidence, run, path[1], path[-2]) if ends else 0
@@ -171,7 +177,27 @@ def _nearby_lines(evidence: Evidence, area: BaseGeometry) -> list[Line]:
     return [line for line in evidence.lines if abs(line.across(centre)) < shapely.minimum_bounding_radius(area)]
 
 
-def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+def _between(
+    evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, np.ndarray], proposed: list[np.ndarray]
+) -> list[np.ndarray]:
+    """Fitted paths from one held end to the other. The `proposed` corners are a network's."""
+    paths = [_joined(run, ends, corners) for corners in proposed]
+    paths += _searched(evidence, run, toll, ends) if evidence.searches else []
+    proposals = [fitted(evidence, path, closed=False) for path in paths]
+    proposals += [np.vstack([ends[0], run.corners[[0, -1]], ends[1]])] * evidence.searches
+    return [_steadied(evidence, run, path) for path in proposals if is_sound(path, closed=False)]
+
+
+def _joined(run: Run, ends: tuple[np.ndarray, np.ndarray], corners: np.ndarray) -> np.ndarray:
+    """The end corners slide along the walls on either side, and never leave them."""
+    corners = corners.copy()
+    for index in (0, -1):
+        beside = Line.through(ends[index], run.corners[index])
+        corners[index] = beside.at(max(float(beside.along(corners[index])), HOLD))
+    return without_stubs(np.vstack([ends[0], corners, ends[1]]))
+
+
+def _searched(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
     first, last = run.corners[[0, -1]]
     entry, leaving = Line.through(ends[0], first), Line.through(last, ends[1])
     leaving = replace(leaving, origin=ends[1])
@@ -186,9 +212,7 @@ def _between(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, n
     for held, charge, pardon in searches:
         graph = LineGraph(_Slack(evidence, run, entry, leaving, pardon), lines, area, charge, dict(enumerate(held)))
         paths += [without_stubs(np.vstack([ends[0], path[1:-1], ends[1]])) for path in graph.paths(ALTERNATIVES)]
-    straight = np.array([ends[0], first, last, ends[1]])
-    proposals = [fitted(evidence, path, closed=False) for path in paths] + [straight]
-    return [_steadied(evidence, run, path) for path in proposals if is_sound(path, closed=False)]
+    return paths
 
 
 class _Slack:
@@ -200,12 +224,7 @@ class _Slack:
     def __init__(self, evidence: Evidence, run: Run, entry: Line, leaving: Line, pardon: float) -> None:
         self._evidence, self._pardon = evidence, pardon
         self._free = [line for line, wall in ((entry, run.wall(-1)), (leaving, run.wall(run.count))) if wall is None]
-        self.lines, self.fit, self.doubt, self.apertures = (
-            evidence.lines,
-            evidence.fit,
-            evidence.doubt,
-            evidence.apertures,
-        )
+        self.lines, self.fit, self.doubt = evidence.lines, evidence.fit, evidence.doubt
 
     def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
         if line in self._free:

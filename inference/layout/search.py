@@ -12,7 +12,7 @@ import shapely
 from scipy import sparse
 from shapely.geometry.base import BaseGeometry
 
-from roomwright.inference.layout.evidence import Evidence, Line
+from roomwright.inference.layout.evidence import Line, WallEvidence
 from roomwright.scene.sight import cross, crossings
 
 STEP = 0.05
@@ -47,7 +47,7 @@ def _steps(corners: np.ndarray) -> Iterator[tuple[Line, np.ndarray, float]]:
             yield Line.through(a, b), (np.arange(count) + 0.5) * length / count, length
 
 
-def outline_cost(evidence: Evidence, corners: np.ndarray) -> float:
+def outline_cost(evidence: WallEvidence, corners: np.ndarray) -> float:
     """Of the walls between corners (n, 2). Unlike a shortest path, this can reward wall that is plainly there."""
     steps, walls = list(_steps(corners)), 0.0
     for line, along, length in steps:
@@ -63,7 +63,7 @@ def toll_along(corners: np.ndarray, toll: Toll) -> float:
     return float(sum(length * toll(line.at(along)).mean() for line, along, length in _steps(corners)))
 
 
-def fitted(evidence: Evidence, corners: np.ndarray, closed: bool) -> np.ndarray:
+def fitted(evidence: WallEvidence, corners: np.ndarray, closed: bool) -> np.ndarray:
     """Each wall settled onto the evidence. An open run keeps the lines of its first and last walls."""
     pairs = list(pairwise([*corners, corners[0]] if closed else corners))
     held = () if closed else (0, len(pairs) - 1)
@@ -120,7 +120,7 @@ class LineGraph:
     """A state is being at a stop on a line, and heading one way along it: stop * 2, plus 1 for backwards."""
 
     def __init__(
-        self, evidence: Evidence, lines: list[Line], area: BaseGeometry, toll: Toll, marks: dict[int, np.ndarray]
+        self, evidence: WallEvidence, lines: list[Line], area: BaseGeometry, toll: Toll, marks: dict[int, np.ndarray]
     ) -> None:
         """Stops are the crossings inside `area`, after one for each of `marks`, a spot on the line of that index.
 
@@ -156,7 +156,7 @@ class LineGraph:
         self._sources, self._targets, self._costs = (np.concatenate(column) for column in zip(*edges, strict=True))
 
     def _runs(
-        self, evidence: Evidence, line: Line, stops: np.ndarray, toll: Toll | None
+        self, evidence: WallEvidence, line: Line, stops: np.ndarray, toll: Toll | None
     ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         if len(stops) < 2:
             return []

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from roomwright.inference.layout.evidence import Aperture, Line
+from roomwright.inference.layout.evidence import Aperture, Evidence, Line
 from roomwright.inference.panorama import outline
 from roomwright.inference.panorama.edges import LOG_SCALES, Edges
 from roomwright.inference.panorama.lines import wall_direction
@@ -28,7 +28,7 @@ def ceiling_ratio(reading: Reading) -> float:
     return float(np.quantile(slopes[0] / slopes[1], 0.5, weights=np.sqrt(weights), method="inverted_cdf"))
 
 
-class PhotoEvidence:
+class PhotoEvidence(Evidence):
     def __init__(self, reading: Reading, edges: Edges, floor: float, ceiling: float) -> None:
         """`floor` and `ceiling` are z, with the camera at 0."""
         self._reading, self._edges, self.levels = reading, edges, np.array([ceiling, floor])
@@ -87,7 +87,7 @@ class PhotoEvidence:
     def doubt(self, spot: np.ndarray) -> float:
         return DISTANCE_DOUBT * float(np.linalg.norm(spot))
 
-    def apertures(self, wall: Wall) -> list[Aperture]:
+    def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
         along, up = np.arange(CELL / 2, wall.length, CELL), np.arange(wall.floor + CELL / 2, wall.top, CELL)
         if not (len(along) and len(up)) or max(len(along), len(up)) > 2000 or wall.local(np.zeros(2))[1] <= 0:
             return []

@@ -12,8 +12,8 @@ from roomwright.scene.sight import Surface
 
 INPUT_WIDTH = 672
 TOKEN_ROWS = INPUT_WIDTH // 2 // PATCH
-DETAIL_WIDTH = 384
 OUTPUT_WIDTH = 192
+SURFACES_WIDTH = OUTPUT_WIDTH
 TYPICAL_CAMERA_HEIGHT = 1.4
 
 
@@ -99,9 +99,10 @@ class PanoramaHead(nn.Module):
         self.height = nn.Linear(config.column_width, 1)
 
     def forward(self, features: Tensor, image: Tensor) -> Prediction:
-        """`image` is (n, 3, DETAIL_WIDTH / 2, DETAIL_WIDTH), from 0 to 1."""
+        """`image` is (n, 3, INPUT_WIDTH / 2, INPUT_WIDTH), from 0 to 1."""
         x, _ = self.early_columns(self.early(self.embed(features) + self.latitude))
         x, columns = self.late_columns(self.middle(x))
+        image = F.interpolate(image, (OUTPUT_WIDTH, 2 * OUTPUT_WIDTH), mode="bilinear", antialias=True)
         pixels = self.pixels(self.fine(self.late(x) + self.detail(image - 0.5))).float()
         return Prediction(
             boundaries=pixels[:, 0].unflatten(1, (2, -1)),

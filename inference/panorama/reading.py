@@ -26,7 +26,7 @@ class Reading:
     latitudes: np.ndarray  # (2, columns): of the ceiling's boundary and the floor's
     deviations: np.ndarray  # (2, columns), in radians
     corners: np.ndarray  # (columns,)
-    surfaces: np.ndarray  # (rows, columns, classes)
+    surfaces: np.ndarray  # (rows, columns, classes), on a grid of its own
     openings: np.ndarray  # (rows, columns, 2): door, window
     camera_height: float
 
@@ -55,15 +55,12 @@ def read_with(weights: Path, panorama: Panorama, device: torch.device, progress:
     views = []
     # The backbone sees a seam where there is none, so it looks twice: the second time turned about, in a mirror.
     for index, view in enumerate((small, np.roll(small[:, ::-1], small.shape[1] // 2, axis=1))):
-        pixels, detail = (
-            network.as_tensor(torch.from_numpy(image)[None].to(device))
-            for image in (view, sphere.resized(view, network.DETAIL_WIDTH))
-        )
+        pixels = network.as_tensor(torch.from_numpy(view)[None].to(device))
         with quick_arithmetic(device):
             features = backbone(pixels, part(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index))
-        views.append(head(features.float(), detail))
+        views.append(head(features.float(), pixels))
     maps = [
-        ((first + second.roll(network.OUTPUT_WIDTH // 2, -1).flip(-1)) / 2)[0]
+        ((first + second.roll(second.shape[-1] // 2, -1).flip(-1)) / 2)[0]
         for first, second in zip(views[0][:4], views[1][:4], strict=True)
     ]
     rows, spread = _peaks(maps[0].softmax(dim=1).cpu().numpy())

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from roomwright.inference.progress import Progress, part
-from roomwright.inference.removal.plane_fill import Photo, fill_plane, from_logarithms, to_logarithms
+from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
+from roomwright.inference.removal.plane_fill import Photo, fill_plane
 from roomwright.inference.removal.shadows import SHADOW_REACH
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from roomwright.inference.progress import Progress
+from roomwright.inference.removal.logarithms import to_logarithms
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
@@ -15,14 +16,13 @@ from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
 
-BLACK_LEVEL = 0.06
 PATCH_SHARE, SOURCE_SHARE = 0.9, 0.9
 LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS = 110_000
 MAX_PATCHES = 120
 SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
-HALO = 1.0  # in the network's cells
+HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 
@@ -50,14 +50,6 @@ class PlaneFill:
     shadow: np.ndarray | None
 
 
-def to_logarithms(pixels: np.ndarray) -> np.ndarray:
-    return cv2.log(pixels * np.float32(1 / np.iinfo(pixels.dtype).max) + np.float32(BLACK_LEVEL))
-
-
-def from_logarithms(colours: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    return (np.clip(cv2.exp(colours) - np.float32(BLACK_LEVEL), 0, 1) * np.iinfo(dtype).max + 0.5).astype(dtype)
-
-
 def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, progress: Progress) -> PlaneFill | None:
     """`rays` (n, 3) sample the hole on the plane of that index. None if nothing of the plane can be seen."""
     plane, width = photo.planes.planes[index], photo.planes.width
@@ -79,7 +71,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
     )
     things = resize(sphere.sample(photo.things, *_coarse(u, v, photo.things.shape[1] / width)), hole.shape)
-    furniture, fittings, wall = cv2.split(_without_halo(things, known, hole, HALO * width / photo.things.shape[1]))
+    furniture, fittings, wall = cv2.split(_without_halo(things, known, hole, HALO * width))
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
     shown, scale = known, _search_scale(hole, PATCH_SHARE)

@@ -33,7 +33,7 @@ def read(path: Path) -> Scan:
     rows_read, frames = 0, defaultdict(list)
     for frame, rows in _batches(points_file, POINT_COLUMNS):
         rows_read += len(rows)
-        confident = (rows[:, 3] <= MAX_INVERSE_DEVIATION) & (rows[:, 4] <= MAX_DEVIATION)
+        confident = is_confident(rows[:, 3], rows[:, 4])
         frames[frame].append(rows[confident & np.isfinite(rows).all(axis=1)])
     sizes = Counter({frame: sum(map(len, parts)) for frame, parts in frames.items()})
     if not sizes.total():
@@ -60,6 +60,10 @@ def _find_points(folder: Path) -> Path:
             if found:
                 return found[0]
     raise RoomwrightError(f"This is not an Aria MPS folder: it holds no {POINT_FILES[0]}.")
+
+
+def is_confident(inverse_deviations: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    return (inverse_deviations <= MAX_INVERSE_DEVIATION) & (deviations <= MAX_DEVIATION)
 
 
 def _read_trajectory(path: Path, frame: str) -> Trajectory | None:

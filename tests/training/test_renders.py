@@ -10,10 +10,9 @@ from roomwright.scene import load, sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.rooms import facing_walls
 from roomwright.scene.sight import Surface
+from roomwright.training.augment import Stretch
 from roomwright.training.generate import generate_filmed_walk
 from roomwright.training.homes import make_home
-from roomwright.training.panorama.augment import stretched
-from roomwright.training.panorama.sources import Labelled
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.render.panoramas import draw_shot, render_panorama
 from roomwright.training.render.patterns import Patterns
@@ -48,9 +47,9 @@ def test_classes_agree_with_the_layout(rendering):
 
 
 def test_labels_follow_the_picture_when_it_is_stretched(rendering):
-    room = Labelled(rendering.furnished, rendering.surfaces, rendering.layout, np.ones(WIDTH), exact=True)
-    room = stretched(room, np.random.default_rng(0))
-    assert agreement(room.surfaces, room.layout) > 0.97
+    stretch = Stretch.draw(rendering.layout, np.random.default_rng(0))
+    sources = stretch.sources(np.arange(WIDTH // 2), np.arange(WIDTH), WIDTH, WIDTH)
+    assert agreement(sphere.sample(rendering.surfaces, *sources, 0), stretch.layout(rendering.layout)) > 0.97
 
 
 def test_windows_of_the_layout_show_no_wall(rendering):
@@ -66,14 +65,14 @@ def test_each_object_has_one_class(rendering):
 
 
 def test_empty_room_differs_where_the_furniture_stood(rendering):
-    change = np.abs(rendering.furnished.astype(int) - rendering.empty).mean(axis=2)
+    change = np.abs(rendering.pictures["furnished"].astype(int) - rendering.pictures["empty"]).mean(axis=2)
     furniture = rendering.surfaces == Surface.FURNITURE
     assert np.median(change[~furniture]) < 12
     assert furniture.sum() < 100 or change[furniture].mean() > 2.5 * change[~furniture].mean()
 
 
 def test_same_seed_gives_the_same_picture():
-    assert np.abs(rendered(1).furnished.astype(int) - rendered(1).furnished).max() <= 1
+    assert np.abs(rendered(1).pictures["furnished"].astype(int) - rendered(1).pictures["furnished"]).max() <= 1
 
 
 def test_colour_lens_is_that_of_synthetic_environments():

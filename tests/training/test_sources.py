@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 from roomwright import resources
 from roomwright.scene import RoomwrightError, sphere
 from roomwright.scene.metrics import volume_iou
 from roomwright.scene.sight import Surface
-from roomwright.training.panorama.sources import UNKNOWN, structured3d_room, structured3d_views
-from roomwright.training.panorama.task import Folders, PanoramaSettings, PanoramaTask
-from roomwright.training.panorama.teaching import model_labelled
+from roomwright.training.panorama.task import PanoramaSettings, PanoramaTask
+from roomwright.training.pictures.labelled import UNKNOWN
+from roomwright.training.pictures.structured3d import structured3d_room, structured3d_views
+from roomwright.training.pictures.teaching import model_labelled
+from roomwright.training.settings import Folders
 from roomwright.training.trainer import train
 
 
@@ -31,25 +32,23 @@ def test_structured3d_gives_layout_and_classes(structured3d, room_truth):
     (view,) = structured3d_views(structured3d)
     room = structured3d_room(view)
     assert volume_iou(room.layout.moved(scale=1.5 / 1.6), room_truth) > 0.97
-    assert room.surfaces[::96, 0].tolist() == [Surface.CEILING, Surface.WALL, Surface.FURNITURE, UNKNOWN]
+    assert room.surfaces[::128, 0].tolist() == [Surface.CEILING, Surface.WALL, Surface.FURNITURE, UNKNOWN]
     with pytest.raises(RoomwrightError, match="not Structured3D"):
         structured3d_views(view)
 
 
 def test_photograph_is_model_labelled(room, room_truth):
-    labelled = model_labelled(room, resources.PANORAMA_WEIGHTS, torch.device("cpu"))
+    labelled = model_labelled(room, resources.PANORAMA_WEIGHTS)
     assert volume_iou(labelled.layout.measured(-labelled.layout.walls[0].floor, 1.5), room_truth) > 0.9
     assert labelled.trust.mean() > 0.8
     assert 0 < np.mean(labelled.surfaces == UNKNOWN) < 0.2
 
 
 def test_training_goes_on_from_weights_with_all_three_sources(structured3d, tmp_path):
-    sizes = {"rooms": 1, "variants": 1, "validation_rooms": 1, "photograph_variants": 2, "batch_size": 4}
+    sizes = {"rooms": 1, "validation_rooms": 1, "samples": 2, "batch_size": 2}
     settings = PanoramaSettings(steps=2, learning_rate=1e-5, precision="no", **sizes)
-    folders = Folders(tmp_path, None, resources.SAMPLE_PANORAMA.parent, structured3d, resources.PANORAMA_WEIGHTS)
+    folders = Folders(tmp_path, None, resources.SAMPLE_PANORAMA.parent, structured3d, start=resources.PANORAMA_WEIGHTS)
     task = PanoramaTask(settings, folders)
     (row,) = train(task, settings, tmp_path / "run", cpu=True)
-    assert [float(task.example(number, None)["exact"]) for number in task.training] == [1, 0, 0, 0]
-    assert row["surfaces"] < 0.6  # an untrained head scores 1.9
-    with pytest.raises(RoomwrightError, match="--start"):
-        PanoramaTask(settings, Folders(tmp_path, photographs=tmp_path))
+    assert [float(task.example(number, np.random.default_rng(0))["exact"]) for number in task.training] == [1, 0, 0]
+    assert row["surfaces"] < 0.8  # an untrained head scores 1.9

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -22,7 +23,7 @@ def test_training_learns_and_leaves_things_to_look_at(tmp_path):
     assert (config, weights["weight"].dtype) == ({"inputs": 2}, torch.float16)
     assert weights["weight"][0].tolist() == pytest.approx([3, -1], abs=0.02)
     assert [row["step"] for row in history] == [30, 60, 90, 120]
-    assert not set(task.drawn) & set(task.validation)
+    assert len(task.drawn) == SETTINGS.steps * SETTINGS.batch_size
     assert {"losses.png", "samples.png", "log.json"} <= {path.name for path in tmp_path.iterdir()}
 
 
@@ -38,6 +39,19 @@ def test_interrupted_run_ends_as_a_whole_one_does(tmp_path):
         whole, SETTINGS, tmp_path / "whole", cpu=True
     )
     assert resumed.drawn == whole.drawn[60 * SETTINGS.batch_size :]
+
+
+def test_workers_give_the_same_run(tmp_path):
+    task = Line()
+    task.is_prepared = lambda number: True
+    alone, helped = (train(task, replace(SETTINGS, workers=n), tmp_path / str(n), cpu=True) for n in (0, 2))
+    assert alone == helped
+
+
+def test_run_that_is_short_of_time_ends_early_with_weights(tmp_path):
+    (row,) = train(Line(), replace(SETTINGS, minutes=1e-9), tmp_path, cpu=True)
+    assert row["step"] < SETTINGS.validate_every
+    assert (tmp_path / "weights.safetensors").exists()
 
 
 def test_two_processes_share_the_work_and_end_with_the_same_weights(tmp_path):
@@ -75,7 +89,6 @@ def test_panorama_head_trains_from_the_command_line(processes, tmp_path):
     launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
     settings = (
         "rooms=2",
-        "variants=1",
         "validation_rooms=1",
         "steps=20",
         "validate_every=10",

@@ -1,11 +1,14 @@
 """One seeded model of a home, which the renderer and the scan simulators all look at."""
 
+from dataclasses import replace
+
 import shapely
 
 from roomwright.scene.rooms import Chain, rooms
+from roomwright.training.homes.alterations import alter, knocked_through
 from roomwright.training.homes.dice import Dice
 from roomwright.training.homes.fittings import ceiling_lights
-from roomwright.training.homes.furnishing import furnish
+from roomwright.training.homes.furnishing import crowd, furnish
 from roomwright.training.homes.joinery import build_joinery, keep_openings_clear
 from roomwright.training.homes.materials import Palette
 from roomwright.training.homes.model import Builder, Home
@@ -16,19 +19,30 @@ from roomwright.training.homes.site import Site
 
 __all__ = ["Home", "make_home"]
 
+ALTERED_SHARE, PITCHED_SHARE = 0.7, 0.1
 
-def make_home(seed: int, room_count: int | None = None) -> Home:
+
+def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> Home:
+    """A `plain` home has no alterations."""
     dice, build = Dice(seed), Builder()
     room_count = room_count or dice.weighted(ROOM_COUNTS)
     while (layout := with_openings(dice, draw_plan(dice, room_count))) is None:
         pass
+    # Alterations have dice of their own, so that leaving them out changes nothing else.
+    whims = Dice(f"alterations {seed}")
+    is_altered = whims.chance(ALTERED_SHARE) and not plain
+    layout = knocked_through(whims, layout) if is_altered else layout
     for room in rooms(layout):
         purpose = _purpose(dice, room)
         site = Site(build, dice, layout, room, purpose, Palette.draw(dice, tiled=purpose == "bathroom"))
         keep_openings_clear(site)
-        build_shell(site)
+        build_shell(site, pitch=whims.uniform(0.15, 0.7) if is_altered and whims.chance(PITCHED_SHARE) else 0.0)
         build_joinery(site)
+        if is_altered:
+            alter(replace(site, dice=whims))
         furnish(site)
+        if is_altered:
+            crowd(replace(site, dice=whims))
         has_window = any(o.kind == "window" for wall in room.walls for o in layout.openings_in(wall))
         ceiling_lights(site, lit=not has_window or dice.chance(0.55))
         build.features.add(purpose)

@@ -46,6 +46,7 @@ ITEMS = {
     "plant": Item(furniture.plant, (0.5, 0.9), (0.6, 0.9), (0.7, 2.0), free=0.2),
     "pouffe": Item(furniture.pouffe, (0.4, 0.9), (0.4, 0.6), (0.35, 0.48), free=0.7),
     "boxes": Item(furniture.boxes, (0.4, 0.9), (0.4, 0.7), (0.25, 1.3), free=0.3),
+    "contraption": Item(furniture.contraption, (0.4, 1.8), (0.4, 1.0), (0.4, 2.1), free=0.35),
     "canvas": Item(furniture.leaning_canvas, (0.5, 1.4), (0.2, 0.4), (0.7, 1.9), free=0.2),
     "clothes rail": Item(furniture.clothes_rail, (0.7, 1.4), (0.45, 0.5), (1.5, 1.8), free=0.2),
     "rug": Item(furniture.rug, (1.2, 3.2), (0.9, 2.3), (0.008, 0.014), free=1.0),
@@ -103,6 +104,25 @@ def furnish(site: Site) -> None:
         for _ in range(min(wanted, 1) if name in ("bed", "toilet", "bath", "rug", "fireplace") else wanted):
             if any(_place(site, ITEMS[name]) for _ in range(TRIES)):
                 site.build.features.add(name)
+
+
+def crowd(site: Site) -> None:
+    """More of anything, until in some rooms hardly any of the wall's foot shows."""
+    dice = site.dice
+    things = {
+        "contraption": 4,
+        "table": 2,
+        "desk": 2,
+        "sideboard": 2,
+        "sofa": 1,
+        "bookcase": 1,
+        "chair": 2,
+        "picture": 3,
+    }
+    for _ in range(int(dice.weighted({0.0: 4, 0.15: 3, 0.5: 2, 1.0: 1}) * site.room.polygon.length)):
+        name = dice.weighted(things)
+        if any(_place(site, ITEMS[name]) for _ in range(3)):
+            site.build.features.add(name)
 
 
 def _place(site: Site, item: Item) -> bool:

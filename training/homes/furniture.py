@@ -204,6 +204,19 @@ def boxes(site: Site, w: float, d: float, h: float) -> None:
         site.build.put("box", material, (0, d / 2, (low + high) / 2), size, dice.around(0.25))
 
 
+def contraption(site: Site, w: float, d: float, h: float) -> None:
+    """Any shapes, heaped up. It stands for the things in real rooms that have no model here."""
+    dice = site.dice
+    finishes = [cloth(dice), materials.wood(dice), materials.metal(dice), BLACK, Material(any_colour(dice))]
+    finishes = dice.sample([*finishes, materials.patterned(dice, "art", materials.WHITE, 0.5)], dice.randint(1, 3))
+    for low, high in divisions((0, h), dice.uniform(0.25, 0.8)):
+        for _ in range(dice.randint(1, 5)):
+            name = dice.choice(["box", "box", "padded", "cushion", "ball", "rod", "vase", "shade", "pleats"])
+            wide, deep = w * dice.spread(0.08, 1), d * dice.spread(0.08, 1)
+            centre = dice.around((w - wide) / 2), d / 2 + dice.around((d - deep) / 2), (low + high) / 2
+            site.build.put(name, dice.choice(finishes), centre, (wide, deep, high - low), dice.around(0.2))
+
+
 def leaning_canvas(site: Site, w: float, d: float, h: float) -> None:
     face = materials.patterned(site.dice, "art", materials.WHITE, 1.5)
     site.build.put("box", face, (0, d / 2, h / 2), (w, 0.03, h), tilt=(d - 0.06) / h)

@@ -31,6 +31,8 @@ def build_joinery(site: Site) -> None:
                 with site.build.on_wall(wall, float(np.mean(opening.span(wall)))):
                     if opening.kind == "door":
                         _door(site, wall, opening)
+                    elif opening.wall1 is not None:
+                        _hatch(site, wall, opening)
                     else:
                         _window(replace(site, dice=type(site.dice)(style)), wall, opening)
 
@@ -43,15 +45,28 @@ def _reveal(site: Site, material: Material, half: float, depth: float, z: Range,
         site.build.flat("square", sill, (-half, 0, z[0]), (half, 0, z[0]), (-half, -depth, z[0]))
 
 
+def _thickness(site: Site, wall: Wall, opening: Opening) -> float:
+    return 0.2 if opening.wall1 is None else -float(wall.local(site.layout.wall(opening.wall1).ends[0])[1])
+
+
+def _hatch(site: Site, wall: Wall, hatch: Opening) -> None:
+    site.build.features.add("hatch")
+    with site.build.at(surface=Surface.WINDOW):
+        depth = _thickness(site, wall, hatch)
+        _reveal(site, site.palette.wall, hatch.width / 2, depth, (hatch.sill, hatch.head), site.palette.wood)
+
+
 def _door(site: Site, wall: Wall, door: Opening) -> None:
     build, dice, palette = site.build, site.dice, site.palette
     half, head, inner = door.width / 2, door.head, door.wall1 is not None
-    depth = 0.2 if door.wall1 is None else -float(wall.local(site.layout.wall(door.wall1).ends[0])[1])
+    depth = _thickness(site, wall, door)
     states = {"open door": 4.5, "shut door": 3, "doorway": 1.5, "archway": 0.8}
     state = dice.weighted(states if inner else {"shut door": 4, "glazed door": 1})
+    if inner and (door.width > 2.0 or door.head > site.height - 0.2 + 1e-6 or door.head > 2.5):
+        state = "open plan"
     build.features.add(state)
     with build.at(surface=Surface.DOOR):
-        framed = state != "archway" and dice.chance(0.85)
+        framed = state not in ("archway", "open plan") and dice.chance(0.85)
         _reveal(site, palette.trim if framed else palette.wall, half, depth, (0, head), palette.floor)
         if framed:
             bar = dice.uniform(0.04, 0.1)
@@ -62,7 +77,7 @@ def _door(site: Site, wall: Wall, door: Opening) -> None:
         elif state == "glazed door":
             _sashes(site, palette.trim, half, -0.08, (0, head), 0.09)
             build.daylight((0, 0.03, head / 2), door.width, head, 0.8)
-        elif state != "doorway":
+        elif state in ("open door", "shut door"):
             material = dice.choice(
                 [palette.trim, palette.trim, palette.wood, Material(any_colour(dice), roughness=0.4)]
             )

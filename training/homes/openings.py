@@ -27,9 +27,9 @@ def with_openings(dice: Dice, plan: Layout) -> Layout | None:
     loops = rooms(plan)
     room_of = {wall.id: index for index, room in enumerate(loops) for wall in room.walls}
     joined, layout = DisjointSet(range(len(loops))), plan
-    partitions = list(_partitions(plan))
-    dice.shuffle(partitions)
-    for wall, other, start, end in partitions:
+    shared = list(partitions(plan))
+    dice.shuffle(shared)
+    for wall, other, start, end in shared:
         if not joined.connected(room_of[wall.id], room_of[other.id]) or dice.chance(0.15):
             before, layout = layout, _with_door(dice, layout, wall, other, start, end)
             if layout is not before:
@@ -47,7 +47,7 @@ def with_openings(dice: Dice, plan: Layout) -> Layout | None:
     return layout
 
 
-def _partitions(plan: Layout) -> Iterator[tuple[Wall, Wall, float, float]]:
+def partitions(plan: Layout) -> Iterator[tuple[Wall, Wall, float, float]]:
     """Pairs of walls that back onto each other, and the stretch of the first along which they do."""
     for wall, other in combinations(plan.walls, 2):
         if wall.direction @ other.direction < -0.9999:
@@ -68,7 +68,7 @@ def _with_door(dice: Dice, layout: Layout, wall: Wall, other: Wall | None, start
     ceiling = min(wall.height, other.height if other else np.inf)
     head = min(dice.uniform(1.97, 2.15) + (ceiling > 3) * dice.uniform(0, 0.35), ceiling - 0.2)
     middle = start + CLEARANCE + width / 2 + dice.betavariate(0.6, 0.6) * (room - width)
-    return _with_opening(layout, "door", wall, other, middle, width, 0.0, head)
+    return with_opening(layout, "door", wall, other, middle, width, 0.0, head)
 
 
 def _with_windows(dice: Dice, layout: Layout, wall: Wall) -> Layout:
@@ -78,13 +78,13 @@ def _with_windows(dice: Dice, layout: Layout, wall: Wall) -> Layout:
     slack = (wall.length / count - width) / 2 - 0.2
     shift, head = dice.around(max(slack, 0)), min(wall.height - drop, sill + 2.6)
     for index in range(count):
-        layout = _with_opening(
+        layout = with_opening(
             layout, "window", wall, None, (index + 0.5) * wall.length / count + shift, width, sill, head
         )
     return layout
 
 
-def _with_opening(
+def with_opening(
     layout: Layout, kind: OpeningKind, wall: Wall, other: Wall | None, middle: float, width: float, sill: float,
     head: float,
 ) -> Layout:  # fmt: skip

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from roomwright.scene.layout import Wall, point
+from roomwright.scene.layout import Point, Wall, point
 from roomwright.scene.rooms import triangles
 from roomwright.scene.sight import Surface
 from roomwright.training.homes.materials import Material, any_colour
@@ -13,10 +13,13 @@ from roomwright.training.homes.site import Site, footprint
 Moulding = tuple[Material, float, Range]  # its finish, how far it stands out, and its band of height
 
 
-def build_shell(site: Site) -> None:
+def build_shell(site: Site, pitch: float) -> None:
+    """With a `pitch`, the ceiling rises by that much a metre from the walls' tops to a ridge."""
     build, dice, palette = site.build, site.dice, site.palette
     levels = (Surface.FLOOR, palette.floor, 0.0), (Surface.CEILING, palette.ceiling, site.height)
-    for surface, material, z in levels:
+    if pitch:
+        _roof(site, pitch)
+    for surface, material, z in levels[: 1 if pitch else 2]:
         with build.at(surface=surface):
             for a, b, c in triangles(site.room.polygon):
                 build.flat("triangle", material, point(a, z), point(b, z), point(c, z))
@@ -36,6 +39,28 @@ def build_shell(site: Site) -> None:
         _beams(site)
     if site.room.polygon.area > 30 and dice.chance(0.3):
         _column(site)
+
+
+def _roof(site: Site, pitch: float) -> None:
+    left, bottom, right, top = site.room.polygon.bounds
+    ridge = (bottom + top) / 2
+
+    def raised(spot: np.ndarray) -> Point:
+        return point(spot, site.height + pitch * ((top - bottom) / 2 - abs(spot[1] - ridge)))
+
+    site.build.features.add("pitched ceiling")
+    for eaves in (bottom - 1, top + 1):
+        side = shapely.box(left - 1, eaves, right + 1, ridge)
+        with site.build.at(surface=Surface.CEILING):
+            for corners in triangles(site.room.polygon & side):
+                site.build.flat("triangle", site.palette.ceiling, *map(raised, corners))
+        for wall in site.room.walls:
+            if len(ends := shapely.get_coordinates(shapely.LineString(wall.ends) & side)) == 2:
+                # The layout ends at the eaves, so a gable counts as ceiling.
+                with site.build.at(surface=Surface.CEILING):
+                    a, b = (point(end, site.height) for end in ends)
+                    site.build.flat("triangle", site.palette.wall, a, b, raised(ends[1]))
+                    site.build.flat("triangle", site.palette.wall, a, raised(ends[1]), raised(ends[0]))
 
 
 def _solid_parts(site: Site, wall: Wall, band: Range) -> list[tuple[Range, Range]]:

@@ -29,20 +29,24 @@ class Shot:
 
 @dataclass(frozen=True, eq=False)
 class Rendering:
-    """`surfaces` holds a `Surface` per pixel and `pieces` an object's id. The layout is of the camera's room."""
+    """`surfaces` holds a `Surface` per pixel and `pieces` an object's id. The layout is of the camera's room.
 
-    furnished: np.ndarray
-    empty: np.ndarray | None
+    `pictures` has the room "furnished", and may have it "empty", and "thinned" of the pieces that `taken` marks.
+    """
+
+    pictures: dict[str, np.ndarray]
     surfaces: np.ndarray
     pieces: np.ndarray
+    taken: np.ndarray
     layout: Layout
 
-    def write(self, folder: Path) -> None:
-        mask = (self.surfaces == Surface.FURNITURE).astype(np.uint8) * 255
-        images = {"furnished": self.furnished, "empty": self.empty, "classes": self.surfaces, "objects": self.pieces}
-        for name, pixels in (images | {"mask": mask}).items():
-            if pixels is not None:
-                Image.fromarray(pixels).save(folder / f"{name}.png", compress_level=1)
+    def write(self, folder: Path, suffix: str) -> None:
+        masks = {"mask": self.surfaces == Surface.FURNITURE, "thinned_mask": self.taken}
+        labels = {"classes": self.surfaces, "objects": self.pieces}
+        for name, pixels in (labels | {name: mask.astype(np.uint8) * 255 for name, mask in masks.items()}).items():
+            Image.fromarray(pixels).save(folder / f"{name}.png", compress_level=1)
+        for name, pixels in self.pictures.items():
+            Image.fromarray(pixels).save(folder / f"{name}{suffix}", compress_level=1, quality=96, subsampling=0)
         save(self.layout, folder / "layout.txt")
 
 
@@ -60,7 +64,7 @@ def draw_shot(home: Home) -> Shot:
     lights = [light for light in home.lights if shapely.contains_xy(floor, *light.centre[:2])]
     lamps_on = any(not light.daylight for light in lights)
     sunny_side = next((np.arctan2(-light.normal[1], -light.normal[0]) for light in lights if light.daylight), 0.0)
-    eye = np.array([spot.x, spot.y, dice.triangular(0.9, 1.8, 1.5)])
+    eye = np.array([spot.x, spot.y, dice.uniform(0.9, 1.8)])
     return Shot(eye, dice.uniform(0, 2 * np.pi), Daylight.draw(dice, lamps_on, sunny_side))
 
 
@@ -74,11 +78,26 @@ def render_panorama(
     pieces = np.array([*(part.piece for part in home.parts), 0], np.uint16)[parts]
     furnished = radiance(stage, camera, samples, 2, home.seed)
     exposure = auto_exposure(furnished[surfaces != Surface.WINDOW])
-    bare = None
-    if empty:
-        stage.show(furniture=False)
-        bare = developed(radiance(stage, camera, samples, 2, home.seed) * exposure)
-    return Rendering(developed(furnished * exposure), bare, surfaces, pieces, _seen_layout(home, shot))
+    pictures, taken = {"furnished": developed(furnished * exposure)}, _some_furniture(home, parts)
+    for name, without in {"empty": home.surfaces == Surface.FURNITURE, "thinned": taken}.items() if empty else ():
+        stage.show(without)
+        pictures[name] = developed(radiance(stage, camera, samples, 2, home.seed) * exposure)
+    return Rendering(pictures, surfaces, pieces, np.append(taken, False)[parts], _seen_layout(home, shot))
+
+
+def _some_furniture(home: Home, seen: np.ndarray) -> np.ndarray:
+    """Marks the parts of a few pieces that are in view, and of whatever stands on them."""
+    dice, pieces = Dice(f"thinning {home.seed}"), np.array([part.piece for part in home.parts])
+    loose = home.surfaces == Surface.FURNITURE
+    areas = np.bincount(pieces, np.bincount(seen.ravel() + 1, minlength=len(pieces) + 1)[1:] * loose)
+    taken, centres = np.zeros(len(pieces), bool), np.array([part.matrix for part in home.parts])[:, :, 3]
+    for piece in dice.choices(range(len(areas)), list(areas**0.6), k=dice.randint(1, 5)) if areas.any() else ():
+        corners = home.mesh.triangles[pieces[home.mesh.parts] == piece].reshape(-1, 3)
+        top, plan = corners[:, 2].max(), shapely.multipoints(corners[::3, :2]).convex_hull
+        carried = (pieces > piece) & (centres[:, 2] > 0.25) & shapely.contains_xy(plan, *centres[:, :2].T)
+        carried &= (top > 0.2) & (centres[:, 2] < top + 0.4)
+        taken |= loose & np.isin(pieces, [piece, *pieces[carried]])
+    return taken
 
 
 def auto_exposure(colours: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from roomwright.scene.rooms import room_at
-from roomwright.scene.sight import Surface
 from roomwright.training.homes import Home
 from roomwright.training.render.backend import dr, mi
 from roomwright.training.render.daylight import VIEW_WIDTH, Daylight
@@ -51,11 +50,12 @@ class Stage:
         self._view = upload(daylight.view)
         self._load_materials(patterns)
         self.light_for(eye)
-        self.show(furniture=True)
+        self.show()
 
-    def show(self, furniture: bool) -> None:
+    def show(self, without: np.ndarray | None = None) -> None:
+        """`without` marks the parts to leave out."""
         mesh = self.home.mesh
-        shown = np.flatnonzero(furniture | (self.home.surfaces[mesh.parts] != Surface.FURNITURE))
+        shown = np.arange(len(mesh.parts)) if without is None else np.flatnonzero(~without[mesh.parts])
         shape = mi.Mesh("home", 3 * len(shown), len(shown))
         parameters = mi.traverse(shape)
         parameters["vertex_positions"] = upload(mesh.triangles[shown])

@@ -8,16 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pyoidn
 
-from roomwright.training.render.backend import dr, mi
+from roomwright.training.render.backend import ON_GPU, denoised, dr, mi
 from roomwright.training.render.stage import Array, Hit, Stage, upload, vector
 
 BOUNCES = 3
 CANDIDATE_LIGHTS = 3
 OFFSET = 1.5e-3
 ALBEDO_FLOOR = 0.03
-MAX_WAVEFRONT = 2**20
+MAX_WAVEFRONT = 2**23 if ON_GPU else 2**20
 SUBPIXELS = ((0.125, 0.625), (0.375, 0.125), (0.625, 0.875), (0.875, 0.375))
 
 
@@ -76,9 +75,7 @@ def radiance(stage: Stage, camera: Camera, samples: int, coarseness: int, seed: 
         np.nan_to_num(dr.ravel(image).numpy()).reshape(height, width, 3)
         for image in (total / (batch * passes) / (coarse.albedo + ALBEDO_FLOOR), coarse.normal)
     )
-    smooth = pyoidn.denoise(
-        light, albedo=np.ones_like(light), normal=normal, hdr=True, quality="fast" if samples < 32 else "high"
-    )
+    smooth = denoised(light, normal, carefully=samples >= 32)
     return _shade_finely(stage, camera, coarse, upload(smooth), width, height)
 
 

@@ -111,7 +111,7 @@ def _outdoors(home: Home, rng: np.random.Generator) -> np.ndarray:
     """Trees in front of the windows."""
     trees = [np.empty((0, 3))]
     for window in home.layout.openings:
-        if window.kind == "window" and rng.random() < 0.6:
+        if window.kind == "window" and window.wall1 is None and rng.random() < 0.6:
             outwards = np.append(-home.layout.wall(window.wall0).normal, 0)
             centre = window.position + outwards * rng.uniform(3.5, 8) + rng.normal(0, 0.7, 3)
             trees.append(centre + rng.normal(0, rng.uniform(0.4, 1.0), (int(rng.integers(1500, 7000)), 3)))

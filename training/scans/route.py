@@ -45,7 +45,7 @@ def _path(home: Home, rng: np.random.Generator) -> np.ndarray:
     floors = [room.polygon.buffer(-0.15) for room in rooms(home.layout)]
     passages = []
     for door in home.layout.openings:
-        if door.wall1 is not None:
+        if door.kind == "door" and door.wall1 is not None:
             centre, normal = np.array(door.position[:2]), home.layout.wall(door.wall0).normal
             passages.append(shapely.LineString([centre + 0.2 * normal, centre - 0.5 * normal]).buffer(0.2))
     walkable = shapely.union_all(floors + passages)

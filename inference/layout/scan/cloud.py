@@ -36,9 +36,7 @@ class Cloud:
     def of(scan: Scan) -> "Cloud":
         if len(scan.points) < MIN_POINTS:
             raise RoomwrightError(f"The scan has {len(scan.points)} usable points; a layout needs {MIN_POINTS}.")
-        walk = np.empty((0, 3)) if scan.trajectory is None else scan.trajectory.positions
-        walk = walk[np.sort(np.unique(cell_keys(walk, (0.1, 0.1, 1.0)), return_index=True)[1])]
-        points, weights = _thinned(scan, walk)
+        points, weights, walk = thinned(scan)
         floor, ceiling = _levels(points, walk)
         indoors = (points[:, 2] > floor - 0.1) & (points[:, 2] < max(ceiling + 0.8, floor + 3.5))
         points, weights = points[indoors], weights[indoors]
@@ -53,7 +51,10 @@ def cell_keys(points: np.ndarray, cell: tuple[float, float, float]) -> np.ndarra
     return (cells[:, 0] * 2**20 + cells[:, 1]) * 2**20 + cells[:, 2]
 
 
-def _thinned(scan: Scan, walk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def thinned(scan: Scan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One point to a small voxel, their weights, and the walk's positions a step apart."""
+    walk = np.empty((0, 3)) if scan.trajectory is None else scan.trajectory.positions
+    walk = walk[np.sort(np.unique(cell_keys(walk, (0.1, 0.1, 1.0)), return_index=True)[1])]
     _, voxel = np.unique(cell_keys(scan.points, (0.025, 0.025, 0.04)), return_inverse=True)
     trust = 1 / (1 + (scan.deviations / 0.025) ** 2)
     totals = np.bincount(voxel, trust)
@@ -67,7 +68,7 @@ def _thinned(scan: Scan, walk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         raise RoomwrightError("Hardly any of the scan's points lie near its walk, so no layout can be found.")
     if (extent := np.ptp(points[near], axis=0).max()) > MAX_EXTENT:
         raise RoomwrightError(f"The scan is {extent:.0f} m across; the limit for a layout is {MAX_EXTENT:.0f} m.")
-    return points[near], np.minimum(totals[near], 1)
+    return points[near], np.minimum(totals[near], 1), walk
 
 
 def _levels(points: np.ndarray, walk: np.ndarray) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy import ndimage
 
-from roomwright.inference.layout.evidence import Aperture, Line
+from roomwright.inference.layout.evidence import Aperture, Evidence, Line
 from roomwright.inference.layout.scan import lines as detection
 from roomwright.inference.layout.scan.apertures import find_apertures
 from roomwright.inference.layout.scan.cloud import Cloud
@@ -18,7 +18,7 @@ HIGH_SHARE = 0.62
 HIGH_DENSITY, LOW_DENSITY = 4.0, 9.0
 
 
-class ScanEvidence:
+class ScanEvidence(Evidence):
     def __init__(self, scan: Scan) -> None:
         self.cloud = cloud = Cloud.of(scan)
         self._marks = detection.wall_marks(cloud)
@@ -26,7 +26,7 @@ class ScanEvidence:
         self.noise = detection.wall_noise(*self._marks, self.angle)
         self._spots, weights = cloud.points[cloud.upright, :2], cloud.weights[cloud.upright]
         self._high, self._low = weights * cloud.lofty[cloud.upright], weights * (1 - cloud.lofty[cloud.upright])
-        self._bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
+        self.bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
         self.support = lru_cache(maxsize=1024)(self._support)
 
     @cached_property
@@ -99,5 +99,5 @@ class ScanEvidence:
     def doubt(self, spot: np.ndarray) -> float:
         return 2 * self.noise
 
-    def apertures(self, wall: Wall) -> list[Aperture]:
+    def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
         return find_apertures(self.cloud, wall, self.noise)

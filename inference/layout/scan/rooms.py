@@ -6,7 +6,7 @@ import shapely
 from scipy import ndimage
 
 from roomwright.inference.layout.evidence import Line
-from roomwright.inference.layout.scan.cloud import ceiling_over
+from roomwright.inference.layout.scan.cloud import Cloud, ceiling_over
 from roomwright.inference.layout.scan.evidence import CELL as SUPPORT_CELL
 from roomwright.inference.layout.scan.evidence import ScanEvidence
 from roomwright.inference.layout.search import LineGraph, fitted, without_jogs
@@ -47,26 +47,29 @@ def _distance_from(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 5) * CELL
 
 
-def estimate_walls(evidence: ScanEvidence, progress: Progress) -> Layout:
+def searched_loops(evidence: ScanEvidence, progress: Progress) -> list[np.ndarray]:
+    """The corners of each room."""
     cloud = evidence.cloud
     grid = PlanGrid(np.vstack([cloud.points[:, :2], cloud.walk[:, :2]]), evidence.angle)
     regions = _regions(evidence, grid)
-    walls: list[Wall] = []
-    taken = np.zeros(grid.shape, bool)
+    loops, taken = [], np.zeros(grid.shape, bool)
     for index, region in enumerate(regions):
         progress(index / len(regions), "Fitting walls")
-        if taken[region].mean() > 0.5:
-            continue
-        corners = _outline(evidence, grid, region, taken)
-        if corners is None:
-            continue
-        room = shapely.Polygon(corners)
-        heights = cloud.points[shapely.contains_xy(room.buffer(0.03), *cloud.points[:, :2].T), 2]
-        walls += loop_of_walls(corners, cloud.floor, ceiling_over(heights, cloud) - cloud.floor, len(walls))
-        outline = np.column_stack(grid.cells(corners)[::-1]).astype(np.int32)
-        taken |= cv2.fillPoly(np.zeros(grid.shape, np.uint8), [outline], (1,)) > 0
-    if not walls:
+        if taken[region].mean() <= 0.5 and (corners := _outline(evidence, grid, region, taken)) is not None:
+            loops.append(corners)
+            outline = np.column_stack(grid.cells(corners)[::-1]).astype(np.int32)
+            taken |= cv2.fillPoly(np.zeros(grid.shape, np.uint8), [outline], (1,)) > 0
+    return loops
+
+
+def walls_of(loops: list[np.ndarray], cloud: Cloud) -> Layout:
+    """Each room gets the height of its own ceiling."""
+    if not loops:
         raise RoomwrightError("No room was found in the scan: it shows too little of the walls.")
+    walls: list[Wall] = []
+    for corners in loops:
+        heights = cloud.points[shapely.contains_xy(shapely.Polygon(corners).buffer(0.03), *cloud.points[:, :2].T), 2]
+        walls += loop_of_walls(corners, cloud.floor, ceiling_over(heights, cloud) - cloud.floor, len(walls))
     return Layout(tuple(walls))
 
 

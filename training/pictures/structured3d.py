@@ -1,6 +1,5 @@
-"""Where the panorama head's pictures come from: our renders, unlabelled photographs, and Structured3D."""
+"""The panoramas of Structured3D, for those who hold its licence."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -8,52 +7,17 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from roomwright.scene import Layout, Panorama, RoomwrightError, load, sphere
-from roomwright.scene.formats import IMAGE_SUFFIXES, naming, scenescript
+from roomwright.scene import Layout, RoomwrightError, sphere
+from roomwright.scene.formats import naming
 from roomwright.scene.layout import loop_of_walls
 from roomwright.scene.sight import Surface
-from roomwright.training.generate import generate_panorama
+from roomwright.training.pictures.labelled import UNKNOWN, WIDTH, Labelled
 
-WIDTH, RENDER_SAMPLES = 768, 8
-UNKNOWN = 255
 # Structured3D has NYUv2's 40 classes. Cabinets, lamps and "other structure" may be fixed or loose.
 NYU_CLASSES = {
     Surface.WALL: (1,), Surface.FLOOR: (2,), Surface.CEILING: (22,), Surface.DOOR: (8,), Surface.WINDOW: (9, 13),
     Surface.FIXTURE: (12, 16, 24, 28, 33, 34, 36), UNKNOWN: (0, 3, 35, 38),
 }  # fmt: skip
-
-
-@dataclass(frozen=True, eq=False)
-class Labelled:
-    """A picture WIDTH wide. `surfaces` may be UNKNOWN. `trust` (columns,) weighs the layout's boundaries.
-
-    Unless it is `exact`, the layout's openings and scale are not to be learnt.
-    """
-
-    image: np.ndarray
-    surfaces: np.ndarray
-    layout: Layout
-    trust: np.ndarray
-    exact: bool
-
-
-def rendered_room(cache: Path, seed: int, textures: Path | None) -> Labelled:
-    folder = generate_panorama(cache / "panoramas", seed, textures, WIDTH, RENDER_SAMPLES, empty=False)
-    image, surfaces = (np.asarray(Image.open(folder / f"{name}.png")) for name in ("furnished", "classes"))
-    return Labelled(image, surfaces, scenescript.read(folder / "layout.txt"), np.ones(WIDTH, np.float32), exact=True)
-
-
-def photographs_in(folder: Path) -> list[Path]:
-    with naming(folder):
-        if not (paths := sorted(path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES)):
-            raise RoomwrightError("The folder holds no images.")
-    return paths
-
-
-def load_photograph(path: Path) -> Panorama:
-    panorama = load(path)
-    assert isinstance(panorama, Panorama)
-    return panorama
 
 
 def structured3d_views(root: Path) -> list[Path]:
@@ -77,7 +41,7 @@ def structured3d_room(view: Path) -> Labelled:
     surfaces = cv2.resize(lookup[numbers], (WIDTH, WIDTH // 2), interpolation=cv2.INTER_NEAREST_EXACT)
     # The data set has a few rooms whose camera stands outside them.
     is_inside = shapely.contains_xy(shapely.Polygon([wall.ends[0] for wall in layout.walls]), 0, 0)
-    return Labelled(sphere.resized(image, WIDTH), surfaces, layout, np.full(WIDTH, is_inside, np.float32), exact=False)
+    return Labelled(sphere.resized(image, WIDTH), surfaces, layout, np.full(WIDTH, is_inside, np.float32))
 
 
 def _from_corner_pixels(corners: np.ndarray, width: int, camera_height: float = 1.6) -> Layout:

@@ -1,0 +1,130 @@
+"""A scan as evidence once the Transformer has read it, and what that proposes for a fix."""
+
+import numpy as np
+from scipy import ndimage
+
+from roomwright.inference.layout.evidence import Aperture, Line
+from roomwright.inference.layout.network import language
+from roomwright.inference.layout.network.grid import REACH, Map
+from roomwright.inference.layout.network.language import HIGH, LOW, WORD, Anchor, B, Word, spots_of
+from roomwright.inference.layout.network.reading import ScanReader
+from roomwright.inference.layout.scan.apertures import settled_aperture
+from roomwright.inference.layout.scan.evidence import ScanEvidence
+from roomwright.scene.layout import Layout, OpeningKind, Wall
+from roomwright.scene.rooms import chains
+from roomwright.scene.scan import Pose
+
+NETWORK_SHARE = 0.5
+PLAIN_WALL = 0.55  # a line of cells is thin, so even a sure wall has lower odds than 1
+STEP = 0.02
+MIN_WIDTH, MIN_HEIGHT = 0.35, 0.3
+MAX_OFF_WALL = 0.25
+OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
+
+
+class ReadEvidence:
+    """With `searches`, geometry proposes too. `pose` is of whoever asks, and `layouts` are the network's whole ones."""
+
+    def __init__(
+        self,
+        scan: ScanEvidence,
+        reader: ScanReader,
+        searches: bool,
+        pose: Pose | None = None,
+        layouts: tuple[np.ndarray, ...] = (),
+    ) -> None:
+        self.scan, self.maps, self.searches, self.layouts = scan, reader.maps, searches, layouts
+        self._reader, self._pose, self.fit, self.doubt = reader, pose, scan.fit, scan.doubt
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.scan.lines
+
+    def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
+        believed = np.minimum(self.maps.at(Map.WALL, line.at(along)) / PLAIN_WALL, 1)
+        return (1 - NETWORK_SHARE) * self.scan.misfit(line, along) + NETWORK_SHARE * (1 - believed)
+
+    def proposed_runs(self, layout: Layout, walls: list[Wall]) -> list[np.ndarray]:
+        corners = np.array([walls[0].ends[0], *(wall.ends[1] for wall in walls)])
+        start = language.token(Word.START_WALLS, corners[0], corners[-1])
+        gone = {wall.id for wall in walls}
+        gone |= {opening.id for opening in layout.openings if opening.wall0 in gone or opening.wall1 in gone}
+        faced = max(walls[(len(walls) - 1) // 2 : len(walls) // 2 + 1], key=lambda wall: wall.length)
+        return [tokens[:, B] for tokens in self._infillings(layout, gone, start, faced, faced.length / 2, corners)]
+
+    def proposed_openings(self, layout: Layout, wall: Wall, rough: Aperture) -> list[np.ndarray]:
+        jambs = np.array([wall.at(rough.start), wall.at(rough.end)])
+        start = language.token(language.START_WORDS[language.OPENING_WORDS[rough.kind]], *jambs)
+        return self._infillings(layout, set(), start, wall, (rough.start + rough.end) / 2, jambs)
+
+    def _infillings(
+        self, layout: Layout, gone: set[int], start: np.ndarray, faced: Wall, along: float, spots: np.ndarray
+    ) -> list[np.ndarray]:
+        """Anchored where the user stands. Without a pose that has all of `spots` in reach, in front of `faced`."""
+        tokens, ids = map(np.concatenate, zip(*(language.chain_tokens(layout, c) for c in chains(layout)), strict=True))
+        middle, pose = faced.at(along), self._pose
+        if pose is None or faced.local(pose.position)[1] < 0.2 or np.abs(spots - pose.position[:2]).max() > 0.7 * REACH:
+            steps = middle + np.arange(0.5, 2.1, 0.25)[:, None] * faced.normal
+            outside = np.append(self.maps.at(Map.WALL, steps[1:] + 0.1 * faced.normal) > 0.2, True)
+            stand = steps[outside.argmax()]
+        else:
+            stand = pose.position[:2]
+        anchor = Anchor(np.append(stand, self.scan.cloud.floor), np.arctan2(*(middle - stand)[::-1]))
+        return self._reader.infillings(tokens[~np.isin(ids, list(gone))], start, anchor)
+
+    def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
+        """Each proposal is fitted to the points, and ranked by how much of the network's belief it explains."""
+        along = np.arange(STEP / 2, wall.length, STEP)
+        spots = wall.ends[0] + along[:, None] * wall.direction
+        sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
+        offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
+        found = []
+        for kind, which in OPENING_MAPS.items():
+            odds, votes = self.maps.at(which, spots), [aperture for aperture in offered if aperture.kind == kind]
+            believed = _believed(kind, along, odds, sills, heads)
+            for aperture in (*believed, *_agreed(votes)):
+                inside = (aperture.start < along) & (along < aperture.end)
+                if inside.sum() * STEP >= MIN_WIDTH and aperture.head - aperture.sill >= MIN_HEIGHT:
+                    explained = max((aperture.iou(other) * other.score for other in believed), default=0)
+                    agreement = sum(aperture.iou(vote) for vote in votes if aperture.iou(vote) > 0.3)
+                    backing = agreement / max(sum(aperture.iou(vote) > 0.3 for vote in votes), 1)
+                    score = 0.85 * explained + 0.15 * backing if votes else explained
+                    found.append(settled_aperture(self.scan.cloud, wall, aperture, self.scan.noise, score))
+        return sorted(found, key=lambda aperture: -aperture.score)
+
+
+def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:
+    along, front = wall.local(spots_of(tokens))
+    on_wall = (np.abs(front).max(axis=1) < MAX_OFF_WALL) & (along[:, 1] > along[:, 0])
+    return [
+        Aperture(kind, *np.clip(along[index], 0, wall.length), tokens[index, LOW], tokens[index, HIGH], 0.0)
+        for kind, word in language.OPENING_WORDS.items()
+        for index in np.flatnonzero(on_wall & (tokens[:, WORD] == word))
+    ]
+
+
+def _agreed(votes: list[Aperture]) -> list[Aperture]:
+    """The median of each group of like apertures."""
+    medians = []
+    while votes:
+        alike = max(([other for other in votes if vote.iou(other) > 0.7] or [vote] for vote in votes), key=len)
+        sides = np.median([(vote.start, vote.end, vote.sill, vote.head) for vote in alike], axis=0)
+        medians.append(Aperture(alike[0].kind, *sides.tolist(), 0.0))  # type: ignore[call-arg]
+        votes = [vote for vote in votes if vote not in alike]
+    return medians
+
+
+def _believed(
+    kind: OpeningKind, along: np.ndarray, odds: np.ndarray, sills: np.ndarray, heads: np.ndarray
+) -> list[Aperture]:
+    """Each hill of the odds, out to where it is half as high."""
+    found, left = [], ndimage.uniform_filter1d(odds, 9) if len(odds) else odds
+    while len(left) and left.max() > 0.05:
+        stretches, _ = ndimage.label(np.minimum(odds, 4 * left) > 0.5 * left.max())
+        own = stretches == stretches[left.argmax()]
+        if stretches[left.argmax()] and own.sum() * STEP >= MIN_WIDTH:
+            start, end = along[own][[0, -1]] + (-STEP / 2, STEP / 2)
+            sill, head = (float(np.median(heights[own])) for heights in (sills, heads))
+            found.append(Aperture(kind, start, end, sill, head, float(odds[own].mean()) + 0.1))
+        left = np.where(ndimage.maximum_filter1d(own, 9), 0, left)
+    return found

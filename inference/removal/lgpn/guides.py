@@ -1,0 +1,119 @@
+"""What the layout tells the generator: its planes, its lines, and plain guesses at what a hole hides."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from roomwright.scene import sphere
+from roomwright.scene.planes import RoomPlanes
+
+PLANES = 12  # floor, ceiling, and ids that the walls take in turn
+FAR = 1e4
+GUESSES = 4
+
+
+class View(NamedTuple):
+    """A window of a panorama, whose sides are multiples of 8. It may run on across the seam."""
+
+    image: Tensor  # (n, rows, columns, 3) bytes
+    hole: Tensor  # (n, rows, columns) booleans
+    latitudes: Tensor  # (n, rows)
+    boundaries: Tensor  # (n, 2, columns): the latitudes of the floor's and the ceiling's
+    walls: Tensor  # (n, columns): the plane of the wall in view
+    relight: Tensor  # (n,): whether shadows are to go
+
+
+def layout_guides(planes: RoomPlanes, rows: np.ndarray, columns: np.ndarray) -> dict[str, np.ndarray]:
+    """The fields of a `View` that the layout gives."""
+    height, columns = planes.width // 2, columns % planes.width
+    return {
+        "latitudes": sphere.latitude(rows, height).astype(np.float32),
+        "boundaries": sphere.latitude(planes.boundaries[:, columns], height).astype(np.float32),
+        "walls": 2 + planes.wall_seen[columns] % (PLANES - 2),
+    }
+
+
+def plane_ids(view: View) -> Tensor:
+    latitudes, (floor, ceiling) = view.latitudes[:, :, None], view.boundaries[:, :, None].unbind(1)
+    return torch.where(latitudes < floor, 0, torch.where(latitudes > ceiling, 1, view.walls[:, None]))
+
+
+def one_hot(ids: Tensor, count: int) -> Tensor:
+    """(n, count, rows, columns)"""
+    return (ids[..., None] == torch.arange(count, device=ids.device)).permute(0, 3, 1, 2).float()
+
+
+def boundary_lines(view: View, ids: Tensor) -> Tensor:
+    """(n, 3, rows, columns): the lines of floor and ceiling, to a fraction of a pixel, and those of the corners."""
+    pitch = (view.latitudes[:, 0] - view.latitudes[:, 1])[:, None, None, None]
+    level = (1 - (view.latitudes[:, None, :, None] - view.boundaries[:, :, None]).abs() / (1.5 * pitch)).clamp(min=0)
+    upright = (view.walls != view.walls.roll(1, 1))[:, None] & (ids > 1)
+    return torch.cat([level, upright[:, None]], dim=1)
+
+
+def guesses(view: View, colours: Tensor, known: Tensor, ids: Tensor, with_layout: bool) -> tuple[Tensor, Tensor]:
+    """(n, GUESSES, 3, rows, columns) fills, and (n, 4, rows, columns) of doubt in the last two.
+
+    They carry colour in from all round, from the same plane only, up and down, and along the walls at one height.
+    """
+    known_colours = torch.cat([colours * known, known], dim=1)
+    anywhere = F.interpolate(_spread(F.avg_pool2d(known_colours, 2)), scale_factor=2, mode="bilinear")
+    upright = _bridged(known_colours.mT).mT
+    if not with_layout:
+        level = _bridged(known_colours)
+        return torch.stack([anywhere, anywhere, upright[:, :3], level[:, :3]], 1), torch.cat(
+            [upright[:, 3:], level[:, 3:]], 1
+        )
+    level = _along_walls(view, known_colours)
+    fills = [anywhere, _within_planes(known_colours, ids, anywhere), upright[:, :3], level[:, :3]]
+    return torch.stack(fills, dim=1), torch.cat([upright[:, 3:], level[:, 3:]], dim=1)
+
+
+def _spread(sums: Tensor) -> Tensor:
+    """Push and pull. The last channel holds the weights of the others."""
+    weights = sums[:, -1:]
+    means = sums[:, :-1] / weights.clamp(min=1e-9)
+    if max(sums.shape[-2:]) == 1:
+        return means
+    coarse = F.interpolate(_spread(F.avg_pool2d(sums, 3, 2, 1)), sums.shape[-2:], mode="bilinear")
+    return torch.lerp(coarse, means, (2.5 * weights).clamp(max=1))
+
+
+def _within_planes(known_colours: Tensor, ids: Tensor, otherwise: Tensor) -> Tensor:
+    # Neighbouring walls differ in this, and those that agree are far enough apart.
+    groups = torch.where(ids < 2, ids, 2 + ids % 3)
+    members = F.avg_pool2d(one_hot(groups, 5), 4)
+    sums = (members == 1)[:, :, None] * F.avg_pool2d(known_colours, 4)[:, None]
+    sums += 1e-5 * F.avg_pool2d(torch.cat([otherwise, torch.ones_like(otherwise[:, :1])], dim=1), 4)[:, None]
+    fields = F.interpolate(_spread(sums.flatten(0, 1)), scale_factor=4, mode="bilinear").unflatten(0, (len(ids), -1))
+    return fields.gather(1, groups[:, None, None].expand(-1, 1, 3, -1, -1))[:, 0]
+
+
+def _bridged(known_colours: Tensor) -> Tensor:
+    """Each row's gaps, bridged between their two ends; then how much those disagree, and how far the nearer is."""
+    known, count = known_colours[:, 3:] > 0.9, known_colours.shape[-1]
+    smooth = F.avg_pool2d(known_colours, (1, 7), 1, (0, 3))
+    means, places = smooth[:, :3] / smooth[:, 3:].clamp(min=1e-3), torch.arange(count, device=known.device)
+    left = torch.where(known, places, -int(FAR)).cummax(-1).values
+    right = torch.where(known, places, int(FAR)).flip(-1).cummin(-1).values.flip(-1)
+    first, second = (means.gather(-1, end.clamp(0, count - 1).expand_as(means)) for end in (left, right))
+    share, gap = (places - left) / (right - left).clamp(min=1), torch.minimum(places - left, right - places)
+    apart = (first - second).abs().mean(dim=1, keepdim=True)
+    return torch.cat([torch.lerp(first, second, share), apart, gap.log1p() / 4], dim=1)
+
+
+def _along_walls(view: View, known_colours: Tensor) -> Tensor:
+    """Columns are stretched until the room is a cylinder, where skirting boards and dados run along rows."""
+    slopes, rows = view.boundaries[:, :1].tan(), view.latitudes[:, :, None]
+    ratios = (slopes / slopes.median(dim=2, keepdim=True).values).clamp(0.1, 10)
+    across = ((torch.arange(ratios.shape[2], device=rows.device) + 0.5) * 2 / ratios.shape[2] - 1).expand_as(view.hole)
+
+    def stretched(image: Tensor, factors: Tensor) -> Tensor:
+        down = 2 * ((rows.tan() * factors).atan() - rows[:, :1]) / (rows[:, -1:] - rows[:, :1]) - 1
+        grid = torch.stack([across, down * (1 - 1 / rows.shape[1])], dim=-1)
+        return F.grid_sample(image, grid, padding_mode="border", align_corners=False)
+
+    return stretched(_bridged(stretched(known_colours, ratios)), 1 / ratios)

@@ -1,0 +1,106 @@
+"""LGPN's examples and losses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from roomwright import resources
+from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig, as_logarithms
+from roomwright.inference.removal.lgpn.guides import View
+from roomwright.inference.removal.logarithms import BLACK_LEVEL
+from roomwright.scene import RoomwrightError
+from roomwright.training.inpainting.examples import draw_example
+from roomwright.training.inpainting.judges import Critic, feature_losses
+from roomwright.training.pictures import Pictures
+from roomwright.training.settings import Folders, PictureSettings
+from roomwright.training.task import Batch, Task, as_batch, started
+
+
+@dataclass(frozen=True)
+class InpaintingSettings(PictureSettings, GeneratorConfig):
+    """The losses weigh pixels more than the paper's do, since fine detail is left to synthesis."""
+
+    steps: int = 12_000
+    rows: int = 256
+    columns: int = 320
+    photograph_share: float = 0.12
+    weight_decay: float = 0.01
+    pixel_weight: float = 20.0
+    perceptual_weight: float = 1.0
+    style_weight: float = 80.0
+    adversarial_weight: float = 0.1
+    critic_weight: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rows % 8 or self.columns % 8 or self.rows > 256:
+            raise RoomwrightError("The settings rows and columns are multiples of 8, and rows is at most 256.")
+
+
+class Adversaries(nn.Module):
+    def __init__(self, generator: nn.Module) -> None:
+        super().__init__()
+        self.generator, self.critic = generator, Critic()
+
+    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logarithms = self.generator(view)
+        return logarithms, *self.critic(_colours(logarithms), goal, view.hole[:, None].float())
+
+
+def _colours(logarithms: Tensor) -> Tensor:
+    return logarithms.clamp(max=1).exp() - BLACK_LEVEL
+
+
+def _view(batch: Batch) -> View:
+    return View(*(batch[name] for name in View._fields))
+
+
+class InpaintingTask(Task):
+    def __init__(self, settings: InpaintingSettings, folders: Folders) -> None:
+        self._settings, self._start = settings, folders.start
+        self._pictures = Pictures(settings, folders, resources.PANORAMA_WEIGHTS)
+        self.training, self.validation = self._pictures.training, self._pictures.validation
+        self.config = GeneratorConfig(settings.width, settings.boundaries, settings.plane_aware)
+
+    def network(self) -> nn.Module:
+        return Adversaries(started(Generator(self.config), self._start))
+
+    def shipped(self, network: nn.Module) -> nn.Module:
+        return network.get_submodule("generator")
+
+    def is_prepared(self, number: int) -> bool:
+        return self._pictures.folder(number).exists()
+
+    def prepare(self, number: int) -> None:
+        self._pictures.prepare(number)
+
+    def example(self, number: int, rng: np.random.Generator) -> Batch:
+        return as_batch(
+            **draw_example(self._pictures.folder(number), (self._settings.rows, self._settings.columns), rng)
+        )
+
+    def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        settings, hole, goal = self._settings, batch["hole"], _colours(as_logarithms(batch["goal"]))
+        logarithms, fooling, judging = network(_view(batch), goal)
+        made = _colours(logarithms)
+        errors = (made - goal).abs().mean(dim=1)
+        # Between counting every pixel alike and every hole alike.
+        weights = hole / (hole.sum(dim=(1, 2), keepdim=True) + 500).sqrt()
+        terms = {
+            "hole": settings.pixel_weight * (errors * weights).sum() / weights.sum().clamp(min=1),
+            "image": settings.pixel_weight * errors.mean(),
+        }
+        if settings.perceptual_weight or settings.style_weight:
+            with torch.autocast(made.device.type, torch.bfloat16, enabled=settings.precision == "bf16"):
+                perceptual, style = feature_losses(made, goal)
+            terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
+        # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
+        contest = {"fooling": settings.adversarial_weight * fooling, "judging": settings.critic_weight * judging}
+        return terms | contest if network.training else terms
+
+    def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
+        made = (255 * _colours(self.shipped(network)(_view(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()
+        rows = [batch["image"] * ~batch["hole"][..., None], made, batch["goal"]]
+        return np.vstack([np.hstack(list(row[:6].cpu().numpy())) for row in rows])
