@@ -38,6 +38,7 @@ def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progr
     accelerator.wait_for_everyone()
 
     torch.manual_seed(settings.seed)
+    torch.set_flush_denormal(True)  # a sharp softmax is full of them, and a CPU is slow at them
     torch.backends.cudnn.benchmark = True
     bare = task.network().to(device)
     optimiser = _optimiser(bare, settings)

@@ -68,7 +68,8 @@ class InfillingTask(Task):
         return as_batch(**draw_example(Survey.read(self._path(number)), self.config, rng))
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        tokens, following = batch["tokens"], batch["tokens"][:, 1:]
+        tokens = batch["tokens"][:, : int(batch["tokens"][..., WORD].count_nonzero(dim=1).max())]
+        following = tokens[:, 1:]
         # The offset is learnt from the cells beside the true one too, since decoding may choose those.
         strayed = following[..., B] + PITCH * (torch.rand_like(following[..., B]) - 0.5) * network.training
         maps, words, cells, places = network(batch["points"], tokens, cell_of(strayed))
