@@ -24,5 +24,10 @@ def quick_arithmetic(device: "torch.device") -> "torch.autocast":
     """bfloat16 on the CPUs that have it in hardware, where it halves the time. Emulated, it would be slower."""
     import torch
 
-    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.autocast("cpu", torch.bfloat16, enabled=native and device.type == "cpu")
+    return torch.autocast("cpu", torch.bfloat16, enabled=device.type == "cpu" and cpu_has_bfloat16())
+
+
+def cpu_has_bfloat16() -> bool:
+    import torch
+
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))

@@ -18,7 +18,7 @@ class Region:
     def around(mask: np.ndarray, margin: int = 0) -> "Region":
         """The smallest one that holds a mask that is not empty."""
         height, width = mask.shape
-        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+        rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0))
         gaps = np.diff(columns, append=columns[0] + width)
         left, span = columns[(gaps.argmax() + 1) % len(columns)] - margin, width - gaps.max() + 1 + 2 * margin
         top, bottom = max(rows[0] - margin, 0), min(rows[-1] + 1 + margin, height)

@@ -47,6 +47,11 @@ class Line(Task):
         return np.zeros((4, 4, 3), np.uint8)
 
 
+class ReadyLine(Line):
+    def is_prepared(self, number):
+        return True
+
+
 if __name__ == "__main__":
     task, folder = Line(), Path(sys.argv[1])
     train(task, SETTINGS, folder, cpu=True)

@@ -19,7 +19,7 @@ class Stretch:
     @staticmethod
     def draw(layout: Layout, rng: np.random.Generator) -> "Stretch":
         x, y = max(layout.walls, key=lambda wall: wall.length).direction
-        factors = np.exp(rng.uniform(-0.25, 0.35, 2)) * (rng.choice([-1, 1]), 1)
+        factors = np.exp(rng.uniform(-0.25, 0.35, 2)) * np.array([rng.choice([-1, 1]), 1])
         return Stretch(rotation_z(rng.uniform(0, 2 * np.pi)) @ np.diag([*factors, 1]) @ rotation_z(np.arctan2(y, x)).T)
 
     def sources(self, rows: np.ndarray, columns: np.ndarray, width: int, source: int) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ def _grain() -> np.ndarray:
 
 def stains(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     """Uneven brightness at three scales, as an image in which 128 changes nothing."""
-    field = np.zeros((1, 1), np.float32)
+    field: np.ndarray = np.zeros((1, 1), np.float32)
     for cells in (6, 40, 160):
         field = cv2.resize(field, (cells, cells // 2), interpolation=cv2.INTER_CUBIC)
         field += rng.standard_normal(field.shape, np.float32) * rng.exponential(0.025)

@@ -58,7 +58,7 @@ class Task(ABC):
 
 
 def as_batch(**arrays: np.ndarray) -> Batch:
-    return {name: torch.from_numpy(np.require(array, requirements="CW")) for name, array in arrays.items()}
+    return {name: torch.from_numpy(np.require(array, requirements=["C", "W"])) for name, array in arrays.items()}
 
 
 def started(network: nn.Module, weights: Path | None) -> nn.Module:

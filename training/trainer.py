@@ -4,6 +4,8 @@ import json
 import math
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from roomwright.inference.devices import cpu_has_bfloat16
 from roomwright.inference.progress import Progress, part, silent
 from roomwright.inference.weights import save_weights
 from roomwright.scene.errors import RoomwrightError
@@ -28,7 +31,8 @@ CLOCK_STEPS = 10
 
 def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progress: Progress = silent) -> History:
     """Carries on from the checkpoint in `folder`, if there is one. The best weights go to `weights.safetensors`."""
-    accelerator = Accelerator(mixed_precision=settings.precision, cpu=cpu)
+    is_quick = (torch.cuda.is_available() and not cpu) or cpu_has_bfloat16()  # emulated, 16 bits are slower than 32
+    accelerator = Accelerator(mixed_precision=settings.precision if is_quick else "no", cpu=cpu)
     rank, processes, device = accelerator.process_index, accelerator.num_processes, accelerator.device
     if settings.batch_size % processes:
         raise RoomwrightError(f"The batch size, {settings.batch_size}, must divide among {processes} processes.")
@@ -38,7 +42,6 @@ def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progr
     accelerator.wait_for_everyone()
 
     torch.manual_seed(settings.seed)
-    torch.set_flush_denormal(True)  # a sharp softmax is full of them, and a CPU is slow at them
     torch.backends.cudnn.benchmark = True
     bare = task.network().to(device)
     optimiser = _optimiser(bare, settings)
@@ -58,8 +61,10 @@ def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progr
         torch.manual_seed(hash((settings.seed, step, rank)) % 2**62)
         for group in optimiser.param_groups:
             group["lr"] = _learning_rate(settings, step, done)
-        loss = torch.stack(list(task.losses(network, batch).values())).sum()
-        accelerator.backward(loss)
+        with _without_denormals():
+            with accelerator.autocast():
+                loss = torch.stack(list(task.losses(network, batch).values())).sum()
+            accelerator.backward(loss)
         accelerator.clip_grad_norm_(network.parameters(), 1.0)
         stepper.step()
         stepper.zero_grad()
@@ -75,6 +80,16 @@ def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progr
             break
     accelerator.end_training()
     return history
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """A sharp softmax is full of them, and a CPU is slow at them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _optimiser(network: nn.Module, settings: Settings) -> torch.optim.Optimizer:

@@ -29,7 +29,7 @@ def tags_of(xmp: bytes) -> Tags:
 def _number(tags: Tags, name: str) -> float:
     try:
         return float(tags[name])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return math.nan
 
 

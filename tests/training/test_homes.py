@@ -61,7 +61,8 @@ def test_built_walls_stand_where_the_layout_says(home):
     for wall in home.layout.walls:
         along = np.linspace(0.03, wall.length - 0.03, 9)
         spots = np.column_stack([[wall.at(each) for each in along] + 5e-4 * wall.normal, np.full(9, wall.top - 0.01)])
-        assert np.allclose(caster.distances(spots, np.append(-wall.normal, 0)), 5e-4, atol=2e-4)
+        # A painted panel is a skin of less than half a millimetre.
+        assert caster.distances(spots, np.append(-wall.normal, 0)).max() < 7e-4
 
 
 @settings(max_examples=15)

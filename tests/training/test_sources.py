@@ -44,6 +44,7 @@ def test_photograph_is_model_labelled(room, room_truth):
     assert 0 < np.mean(labelled.surfaces == UNKNOWN) < 0.2
 
 
+@pytest.mark.slow
 def test_training_goes_on_from_weights_with_all_three_sources(structured3d, tmp_path):
     sizes = {"rooms": 1, "validation_rooms": 1, "samples": 2, "batch_size": 2}
     settings = PanoramaSettings(steps=2, learning_rate=1e-5, precision="no", **sizes)

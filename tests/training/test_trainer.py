@@ -8,12 +8,11 @@ import torch
 from safetensors.torch import load_file
 
 import toy_task
-from roomwright.inference.panorama.reading import load_head
 from roomwright.inference.weights import read_weights
 from roomwright.scene import RoomwrightError
 from roomwright.training.settings import Settings, configured
 from roomwright.training.trainer import train
-from toy_task import SETTINGS, Line
+from toy_task import SETTINGS, Line, ReadyLine
 
 
 def test_training_learns_and_leaves_things_to_look_at(tmp_path):
@@ -42,9 +41,7 @@ def test_interrupted_run_ends_as_a_whole_one_does(tmp_path):
 
 
 def test_workers_give_the_same_run(tmp_path):
-    task = Line()
-    task.is_prepared = lambda number: True
-    alone, helped = (train(task, replace(SETTINGS, workers=n), tmp_path / str(n), cpu=True) for n in (0, 2))
+    alone, helped = (train(ReadyLine(), replace(SETTINGS, workers=n), tmp_path / str(n), cpu=True) for n in (0, 2))
     assert alone == helped
 
 
@@ -84,19 +81,25 @@ def test_wrong_setting_is_named(word, cause):
         configured(Settings(), None, [word])
 
 
-@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=pytest.mark.slow)])
-def test_panorama_head_trains_from_the_command_line(processes, tmp_path):
+SMALL_RUNS = {
+    "panorama": ("rooms=2", "validation_rooms=1", "samples=2", "width=16"),
+    "inpainting": ("rooms=2", "validation_rooms=1", "samples=2", "width=8", "rows=64", "columns=64"),
+    "infilling": ("homes=2", "validation_homes=1", "grid_width=8", "width=24", "layers=1"),
+}
+
+
+@pytest.mark.parametrize(
+    ("network", "processes"),
+    [
+        ("infilling", 1),
+        *(pytest.param(network, 2, marks=pytest.mark.slow) for network in SMALL_RUNS),
+    ],
+)
+def test_network_trains_from_the_command_line(network, processes, tmp_path):
     launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
-    settings = (
-        "rooms=2",
-        "validation_rooms=1",
-        "steps=20",
-        "validate_every=10",
-        "batch_size=2",
-        "width=16",
-    )
-    words = ["train", "panorama", tmp_path, "--device=cpu", "--set=precision=no", *(f"--set={s}" for s in settings)]
-    subprocess.run([sys.executable, *launch * (processes - 1), "-m", "roomwright.app", *words], check=True, timeout=600)
+    settings = (*SMALL_RUNS[network], "steps=20", "validate_every=10", "batch_size=2")
+    words = ["train", network, tmp_path, "--device=cpu", *(f"--set={setting}" for setting in settings)]
+    subprocess.run([sys.executable, *launch * (processes - 1), "-m", "roomwright.app", *words], check=True, timeout=900)
     first, last = json.loads((tmp_path / "log.json").read_text())["history"]
     assert last["training"] < first["training"]
-    assert load_head(tmp_path / "weights.safetensors", torch.device("cpu")).config.width == 16
+    assert f"width={read_weights(tmp_path / 'weights.safetensors')[0]['width']}" in settings

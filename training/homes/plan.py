@@ -129,6 +129,6 @@ def _sound(outlines: list[Polygon], count: int) -> bool:
         core = outline.buffer(-0.45, join_style="mitre")
         reached = core.buffer(0.46, join_style="mitre").intersection(outline).area > outline.area - 0.25
         long_enough = np.linalg.norm(np.diff(corners, axis=0), axis=1).min() > MIN_WALL
-        return not outline.interiors and len(_pieces(core)) == 1 and reached and long_enough and outline.area > 3
+        return bool(not outline.interiors and len(_pieces(core)) == 1 and reached and long_enough and outline.area > 3)
 
     return len(outlines) == count and all(map(sound, outlines))

@@ -36,7 +36,7 @@ def draw_example(survey: Survey, config: InfillerConfig, rng: np.random.Generato
 
 def _reshaped(survey: Survey, rng: np.random.Generator) -> Survey:
     """Scaled, perhaps mirrored, thinner, noisier, and with a patch unseen."""
-    scale = np.exp(rng.uniform(-0.1, 0.1, 3) * (1, 1, 0.6)) * (rng.choice([-1, 1]), 1, 1)
+    scale = np.exp(rng.uniform(-0.1, 0.1, 3) * (1, 1, 0.6)) * np.array([rng.choice([-1, 1]), 1, 1])
     points = survey.points[: max(int(len(survey.points) * min(rng.uniform(0.15, 1.5), 1)), 4000)]
     points = points * np.append(scale, rng.uniform(0.7, 1.4)).astype(np.float32)
     points[:, :3] += (rng.random((len(points), 3), np.float32) - 0.5) * rng.exponential(0.025)

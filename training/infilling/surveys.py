@@ -60,7 +60,8 @@ class Survey:
 
 
 def _stands(floor: shapely.Geometry, rng: np.random.Generator) -> np.ndarray:
-    spots = rng.uniform(*np.reshape(shapely.bounds(floor), (2, 2)), (200, 2))
+    bounds = shapely.bounds(floor)
+    spots = rng.uniform(bounds[:2], bounds[2:], (200, 2))
     clear = shapely.contains_xy(shapely.buffer(floor, -0.3), *spots.T)
     return spots[np.argsort(~clear, kind="stable")[:STANDS]]
 

@@ -93,8 +93,7 @@ class InpaintingTask(Task):
             "image": settings.pixel_weight * errors.mean(),
         }
         if settings.perceptual_weight or settings.style_weight:
-            with torch.autocast(made.device.type, torch.bfloat16, enabled=settings.precision == "bf16"):
-                perceptual, style = feature_losses(made, goal)
+            perceptual, style = feature_losses(made, goal)
             terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
         # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
         contest = {"fooling": settings.adversarial_weight * fooling, "judging": settings.critic_weight * judging}

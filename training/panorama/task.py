@@ -67,8 +67,7 @@ class PanoramaTask(Task):
 
     def _predict(self, network: nn.Module, batch: Batch) -> head.Prediction:
         image = head.as_tensor(batch["image"])
-        with torch.autocast(image.device.type, torch.bfloat16, enabled=self._settings.precision == "bf16"):
-            features = load_backbone(image.device)(image).float()
+        features = load_backbone(image.device)(image).float()
         # Dropping whole channels keeps the head from leaning on a few that only renders excite.
         features = F.dropout2d(features, self._settings.feature_dropout, network.training)
         return head.Prediction(*network(features, image))

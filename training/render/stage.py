@@ -57,7 +57,9 @@ class Stage:
         mesh = self.home.mesh
         shown = np.arange(len(mesh.parts)) if without is None else np.flatnonzero(~without[mesh.parts])
         faces = mi.TensorXu(dr.arange(mi.UInt32, 3 * len(shown)), (len(shown), 3))
-        shape = mi.Mesh("home", faces, mi.TensorXf(upload(mesh.triangles[shown]), (3 * len(shown), 3)), face_normals=True)
+        shape = mi.Mesh(
+            "home", faces, mi.TensorXf(upload(mesh.triangles[shown]), (3 * len(shown), 3)), face_normals=True
+        )
         self.scene = mi.load_dict({"type": "scene", "home": shape})
         self._normals, self._parts = upload(mesh.normals[shown]), mi.UInt32(mesh.parts[shown].astype(np.uint32))
 

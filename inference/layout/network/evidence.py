@@ -97,9 +97,10 @@ def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:
     along, front = wall.local(spots_of(tokens))
     on_wall = (np.abs(front).max(axis=1) < MAX_OFF_WALL) & (along[:, 1] > along[:, 0])
     return [
-        Aperture(kind, *np.clip(along[index], 0, wall.length), tokens[index, LOW], tokens[index, HIGH], 0.0)
+        Aperture(kind, max(start, 0), min(end, wall.length), token[LOW], token[HIGH], 0.0)
         for kind, word in language.OPENING_WORDS.items()
-        for index in np.flatnonzero(on_wall & (tokens[:, WORD] == word))
+        for token, (start, end) in zip(tokens[on_wall].tolist(), along[on_wall].tolist(), strict=True)
+        if token[WORD] == word
     ]
 
 

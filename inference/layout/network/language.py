@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from roomwright.scene.layout import Layout, rotation_z
+from roomwright.scene.layout import Layout, OpeningKind, rotation_z
 from roomwright.scene.rooms import Chain
 from roomwright.scene.sight import crossings
 
@@ -34,7 +34,7 @@ class Word(IntEnum):
     WINDOW = 12
 
 
-OPENING_WORDS = {"door": Word.DOOR, "window": Word.WINDOW}
+OPENING_WORDS: dict[OpeningKind, Word] = {"door": Word.DOOR, "window": Word.WINDOW}
 START_WORDS = {Word.WALL: Word.START_WALLS, Word.DOOR: Word.START_DOOR, Word.WINDOW: Word.START_WINDOW}
 
 

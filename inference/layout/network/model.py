@@ -115,7 +115,7 @@ class Infiller(nn.Module):
     def __init__(self, config: InfillerConfig) -> None:
         super().__init__()
         self.config, grid, width, waves = config, config.grid_width, config.width, 4 * OCTAVES
-        self.encoder = Encoder(grid).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.encoder = Encoder(grid).to(memory_format=torch.channels_last)
         self.maps = nn.Sequential(nn.Conv2d(grid, 4 * len(Map), 1), nn.PixelShuffle(2))
         nn.init.constant_(self.maps[0].bias[: 4 * Map.SILL], -4.0)  # type: ignore[index]
         self.memory = nn.Sequential(nn.Linear(3 * grid + waves, width), nn.LayerNorm(width))

@@ -63,8 +63,8 @@ class ScanReader:
             progress(turns / len(views), "Looking at the scan")
             anchor = Anchor(plan.place(np.array([left, top]) * CELL + REACH), angle + turns * np.pi / 2)
             if self._tree.query_ball_point(anchor.origin[:2], REACH, return_length=True) > MIN_POINTS / 5:
-                maps, window = self._encode(anchor).maps[0].cpu(), np.s_[..., top : top + CELLS, left : left + CELLS]
-                maps = torch.cat([maps[: Map.SILL].sigmoid(), maps[Map.SILL :] + 1 + cloud.floor]).numpy()
+                raw, window = self._encode(anchor).maps[0].cpu(), np.s_[..., top : top + CELLS, left : left + CELLS]
+                maps = torch.cat([raw[: Map.SILL].sigmoid(), raw[Map.SILL :] + 1 + cloud.floor]).numpy()
                 sums[window] += np.rot90(maps, -turns, (1, 2)) * taper * taper[:, None]
                 weights[window] += taper * taper[:, None]
                 self._views.append(anchor)
@@ -79,7 +79,7 @@ class ScanReader:
 
     def whole_layouts(self, progress: Progress) -> list[np.ndarray]:
         """Sequences of tokens in the scan's frame, each with the rooms of one part."""
-        start, found = language.placed(language.token(Word.START_ALL)[None], Part.TARGET), []
+        start, found = language.placed(language.token(Word.START_ALL)[None], Part.TARGET), list[np.ndarray]()
         for index, anchor in enumerate(self._views):
             progress(index / len(self._views), "Proposing rooms")
             found += map(anchor.restored, decode(self.model, self._encode(anchor), start, WHOLE_SAMPLES))

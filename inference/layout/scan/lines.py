@@ -59,7 +59,7 @@ def _ridges(spots: np.ndarray, weights: np.ndarray, angle: float, noise: float, 
     columns, rows = ((along - start) / ALONG).astype(int), ((across - side) / step).astype(int)
     shape = rows.max() + 10, columns.max() + 1
     counts = np.bincount(rows * shape[1] + columns, weights, shape[0] * shape[1]).reshape(shape).astype(np.float32)
-    density = cv2.GaussianBlur(counts, (1, 0), 0, sigmaY=noise / step) * (2.5 * noise / step)
+    density: np.ndarray = cv2.GaussianBlur(counts, (1, 0), 0, sigmaY=noise / step) * (2.5 * noise / step)
     density -= cv2.blur(np.minimum(density, 0.4), (9, int(0.5 / step) | 1))
     # A wall that crosses fills one or two cells of every row; one that runs along fills many in its own.
     steady = cv2.erode(density, np.ones((1, 3), np.uint8)) + 0.15 * np.minimum(density, 1)

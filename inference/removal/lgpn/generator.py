@@ -96,7 +96,7 @@ class Generator(nn.Module):
         last = nn.Conv2d(width, GUESSES + 6, 3, padding=1)
         nn.init.zeros_(last.weight)
         self.finish = nn.Sequential(_conv(width, width), last)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, view: View) -> Tensor:
         """The logarithms of the window's colours: filled in the hole and, if asked, relit round it."""
