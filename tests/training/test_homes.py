@@ -78,7 +78,7 @@ def test_homes_vary():
     some = [make_home(seed) for seed in range(120)]
     assert {len(rooms(home.layout)) for home in some} >= {1, 2, 3, 5, 8, 10}
     wanted = {*ITEMS, "corridor", "column", "beams", "skirting board", "cornice", "curtains", "radiator", "clutter"}
-    wanted |= {"open plan", "hatch", "pitched ceiling", "bulkhead", "ledge", "wall panel"}
+    wanted |= {"open plan", "hatch", "pitched ceiling", "bulkhead", "ledge", "wall panel", "flush window"}
     assert wanted <= set().union(*(home.features for home in some))
     slanted = [any(np.abs(wall.direction).min() > 0.1 for wall in home.layout.walls) for home in some]
     assert 0.1 < np.mean(slanted) < 0.7

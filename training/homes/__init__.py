@@ -12,7 +12,7 @@ from roomwright.training.homes.furnishing import crowd, furnish
 from roomwright.training.homes.joinery import build_joinery, keep_openings_clear
 from roomwright.training.homes.materials import Palette
 from roomwright.training.homes.model import Builder, Home
-from roomwright.training.homes.openings import with_openings
+from roomwright.training.homes.openings import with_lower_windows, with_openings
 from roomwright.training.homes.plan import ROOM_COUNTS, draw_plan
 from roomwright.training.homes.shell import build_shell
 from roomwright.training.homes.site import Site
@@ -20,6 +20,7 @@ from roomwright.training.homes.site import Site
 __all__ = ["Home", "make_home"]
 
 ALTERED_SHARE, PITCHED_SHARE = 0.7, 0.1
+SPARE_WINDOW_SHARE, LOW_WINDOW_SHARE = 0.35, 0.35
 
 
 def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> Home:
@@ -32,12 +33,15 @@ def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> 
     whims = Dice(f"alterations {seed}")
     is_altered = whims.chance(ALTERED_SHARE) and not plain
     layout = knocked_through(whims, layout) if is_altered else layout
+    glazing = Dice(f"frames {seed}")
+    is_spare = glazing.chance(SPARE_WINDOW_SHARE)
+    layout = with_lower_windows(layout, glazing.uniform(1.8, 2.3)) if glazing.chance(LOW_WINDOW_SHARE) else layout
     for room in rooms(layout):
         purpose = _purpose(dice, room)
         site = Site(build, dice, layout, room, purpose, Palette.draw(dice, tiled=purpose == "bathroom"))
         keep_openings_clear(site)
         build_shell(site, pitch=whims.uniform(0.15, 0.7) if is_altered and whims.chance(PITCHED_SHARE) else 0.0)
-        build_joinery(site)
+        build_joinery(site, is_spare)
         if is_altered:
             alter(replace(site, dice=whims))
         furnish(site)

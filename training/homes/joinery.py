@@ -22,7 +22,8 @@ def keep_openings_clear(site: Site) -> None:
             site.reserve(clear, (sill, opening.head))
 
 
-def build_joinery(site: Site) -> None:
+def build_joinery(site: Site, spare: bool) -> None:
+    """`spare` windows are flush with the wall, and have nothing round them."""
     # The windows of a room are a set, so each one replays the same draws.
     style = site.dice.new_seed()
     for wall in site.room.walls:
@@ -34,7 +35,7 @@ def build_joinery(site: Site) -> None:
                     elif opening.wall1 is not None:
                         _hatch(site, wall, opening)
                     else:
-                        _window(replace(site, dice=type(site.dice)(style)), wall, opening)
+                        (_spare_window if spare else _window)(replace(site, dice=type(site.dice)(style)), wall, opening)
 
 
 def _reveal(site: Site, material: Material, half: float, depth: float, z: Range, sill: Material) -> None:
@@ -109,6 +110,20 @@ def _sashes(site: Site, material: Material, half: float, y: float, z: Range, bar
             build.put("box", material, ((left + right) / 2, y, (z[0] + z[1]) / 2), (0.02, 0.028, z[1] - z[0]))
     for share in transoms:
         build.put("box", material, (0, y, z[0] + share * (z[1] - z[0])), (2 * half, 0.03, bar / len(transoms)))
+
+
+def _spare_window(site: Site, wall: Wall, window: Opening) -> None:
+    build, dice, half, z = site.build, site.dice, window.width / 2, (window.sill, window.head)
+    material, bar = dice.choice([site.palette.trim, PORCELAIN, BLACK, site.palette.wood]), dice.uniform(0.02, 0.06)
+    depth, lap = dice.uniform(0.01, 0.09), dice.choice([0, bar])
+    build.features.add("flush window")
+    with build.at(surface=Surface.WINDOW):
+        _reveal(site, site.palette.wall, half, depth, z, site.palette.trim)
+        y = (0, 0.015) if lap else (-depth, 0.02 - depth)
+        build.frame(material, (-half - lap, half + lap), y, (z[0] - lap, z[1] + lap), bar)
+        for x in np.linspace(-half, half, dice.choice([2, 3, 3, 4]))[1:-1]:
+            build.box(material, (x - bar / 2, x + bar / 2), (-depth, 0.02 - depth), z)
+    build.daylight((0, 0.03, window.position[2]), window.width, window.height, 1.0)
 
 
 def _window(site: Site, wall: Wall, window: Opening) -> None:

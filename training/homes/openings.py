@@ -1,6 +1,7 @@
 """Doors that connect a plan's rooms, and windows in its outer walls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -69,6 +70,15 @@ def _with_door(dice: Dice, layout: Layout, wall: Wall, other: Wall | None, start
     head = min(dice.uniform(1.97, 2.15) + (ceiling > 3) * dice.uniform(0, 0.35), ceiling - 0.2)
     middle = start + CLEARANCE + width / 2 + dice.betavariate(0.6, 0.6) * (room - width)
     return with_opening(layout, "door", wall, other, middle, width, 0.0, head)
+
+
+def with_lower_windows(layout: Layout, head: float) -> Layout:
+    """No window that stays tall enough reaches above `head`."""
+    return layout.updated(
+        replace(o, position=(*o.position[:2], (o.sill + head) / 2), height=head - o.sill)
+        for o in layout.openings
+        if o.kind == "window" and o.sill + 0.6 < head < o.head
+    )
 
 
 def _with_windows(dice: Dice, layout: Layout, wall: Wall) -> Layout:
