@@ -29,6 +29,7 @@ class Action:
 def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
     """None is a separator."""
     document, files, painting, fixing = window.document, window.files, window.painting, window.fixing
+    retouching = window.retouching
     photo, space, history = window.photo_pane, window.scene_view, window.document.history
 
     def has_photo() -> bool:
@@ -37,8 +38,11 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
     def has_layout() -> bool:
         return bool(document.layout.walls)
 
+    def has_removal() -> bool:
+        return bool(document.state.removals)
+
     def tool(which: Tool, title: str, *keys: str) -> Action:
-        available = has_photo if which.paints else lambda: document.scene
+        available = has_photo if which.needs_photograph else lambda: document.scene
         return Action(which.name.lower(), title, keys, lambda _: window.set_tool(which), available, False, which)
 
     return {
@@ -61,6 +65,8 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             tool(Tool.BRUSH, "&Brush", "B"),
             tool(Tool.LASSO, "&Lasso", "L"),
             tool(Tool.ERASER, "&Eraser", "E"),
+            tool(Tool.OBJECT, "Select &Object", "O"),
+            Action("furniture", "Select All &Furniture", ("Ctrl+A",), painting.select_furniture, has_photo),
             Action("larger", "Larger Brush", ("]",), partial(photo.gestures.scale_brush, 1.25), has_photo),
             Action("smaller", "Smaller Brush", ("[",), partial(photo.gestures.scale_brush, 0.8), has_photo),
             None,
@@ -84,6 +90,18 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             ),
             Action("keep_shadows", "&Keep Shadows", (), partial(setattr, painting, "keeps_shadows"), has_photo, False),
         ],
+        "&Removal": [
+            Action("empty", "&Empty the Room", ("Ctrl+Return",), partial(painting.remove_all, "Furniture"), has_photo),
+            Action("tripod", "Remove the &Tripod", ("T",), partial(painting.remove_all, "Tripod"), has_photo),
+            None,
+            tool(Tool.RESTORE, "&Restore Brush", "R"),
+            tool(Tool.RELIGHT, "Re&light Brush", "Shift+R"),
+            tool(Tool.SOURCE, "&Copy From", "S"),
+            None,
+            Action("variant", "Another &Variant", ("Shift+V",), retouching.redo, has_removal),
+            Action("edit_mask", "Edit &Mask", (), partial(retouching.delete, edits_mask=True), has_removal),
+            Action("delete_removal", "&Delete", (), retouching.delete, has_removal),
+        ],
         "&Layout": [
             tool(Tool.FIX, "&Fix", "F"),
             tool(Tool.SELECT, "&Select", "V"),
@@ -91,6 +109,7 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
             tool(Tool.ADD_WINDOW, "Add &Window", "Shift+W"),
             tool(Tool.ADD_WALL, "&Add Wall", "Shift+A"),
             None,
+            Action("next", "&Next Doubt", ("N",), window.reviewing.next, has_layout),
             Action("delete", "De&lete", ("Del", "Backspace"), fixing.delete, has_layout),
             Action(
                 "scale",
@@ -117,6 +136,8 @@ def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
                 lambda: isinstance(document.scene, Scan),
                 True,
             ),
+            Action("relit", "&Relit Area", ("4",), lambda _: window.show_masks(), has_photo, False),
+            Action("doubts", "&Doubts", ("5",), lambda _: document.highlight_changed.emit(), checked=True),
             Action("outlines", "&Layout", ("2",), window.show_outlines, checked=True),
         ],
         "&Help": [Action("keys", "&Keys", ("F1",), window.show_keys)],

@@ -59,6 +59,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     what.add_argument("--all", action="store_true", help="remove all loose furniture")
     sub.add_argument("--layout", type=Path, metavar="L.txt", help="by default estimated")
     sub.add_argument("--keep-shadows", action="store_true", help="change no pixel outside the mask")
+    sub.add_argument("--method", choices=("network", "synthesis", "both"), default="both", help="what fills the mask")
+    sub.add_argument("--variant", type=count, default=0, metavar="N", help="another choice of patches")
 
     sub = command("fix", "correct part of a layout", "INPUT", "OUT.txt", model=True)
     sub.add_argument("--layout", type=Path, required=True, metavar="L.txt")

@@ -104,7 +104,14 @@ def remove(arguments: Namespace) -> None:
         if arguments.mask or mask.any():
             with naming(arguments.mask or arguments.input):
                 panorama = inference.remove(
-                    panorama, room, mask, keep_shadows=arguments.keep_shadows, device=device, progress=progress
+                    panorama,
+                    room,
+                    mask,
+                    keep_shadows=arguments.keep_shadows,
+                    method=arguments.method,
+                    variant=arguments.variant,
+                    device=device,
+                    progress=progress,
                 )
         else:
             print("No furniture was found.")

@@ -7,8 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from roomwright.app.removals import Picture, Removal
+from roomwright.app.picture import Picture
+from roomwright.app.removals import Removal, shown_patches
 from roomwright.scene import Layout, Panorama, Scan
+from roomwright.scene.patch import Patch
 from roomwright.scene.strokes import Strokes
 
 UNDO_LIMIT = 500
@@ -43,6 +45,7 @@ class Document(QObject):
         self.layout_path: Path | None = None
         self.selection: frozenset[int] = frozenset()
         self.hover: int | None = None
+        self._chosen_name = ""
 
     def open(self, scene: Panorama | Scan, picture: Picture | None) -> None:
         self.scene, self.picture = scene, picture
@@ -71,9 +74,27 @@ class Document(QObject):
         )
         self.refresh_picture()
 
+    @property
+    def patches(self) -> list[Patch]:
+        return (
+            shown_patches(self.state.removals, self.layout, self.scene.width)
+            if isinstance(self.scene, Panorama)
+            else []
+        )
+
     def refresh_picture(self) -> None:
-        if self.picture and self.picture.show([removal.fill(self.layout) for removal in self.state.removals]):
+        if self.picture and self.picture.show(self.patches):
             self.picture_changed.emit()
+
+    @property
+    def chosen_removal(self) -> Removal | None:
+        """The one that was last made or clicked in the list."""
+        removals = self.state.removals
+        return next((r for r in removals if r.name == self._chosen_name), removals[-1] if removals else None)
+
+    def choose_removal(self, name: str) -> None:
+        self._chosen_name = name
+        self.highlight_changed.emit()
 
     def highlight(self, selection: frozenset[int], hover: int | None) -> None:
         if (selection, hover) != (self.selection, self.hover):

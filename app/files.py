@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from roomwright import resources
 from roomwright.app.context import Context
 from roomwright.app.painting import missing_fills
-from roomwright.app.removals import Picture, Removal
+from roomwright.app.picture import Picture
+from roomwright.app.removals import Removal
 from roomwright.app.worker import Job
 from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, RoomwrightError, Scan, load, save
@@ -165,7 +166,7 @@ class Files:
 
             fresh = missing_fills(self._context.device, panorama, layout, removals, progress)
             progress(1.0, "Exporting")
-            patches = [fresh.get(removal) or removal.fill(layout) for removal in removals]
+            patches = [r.touched_up(fresh.get(r) or r.fill(layout), panorama.width) for r in removals if not r.hidden]
             save(levelling_of(panorama).restored(patches), path)
 
         def apply(_: None) -> None:

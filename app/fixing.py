@@ -17,6 +17,7 @@ from roomwright.widgets.tools import Aim, Tool
 
 ADDED_BY: dict[Tool, Kind] = {Tool.ADD_DOOR: "door", Tool.ADD_WINDOW: "window", Tool.ADD_WALL: "wall"}
 EYE_HEIGHT = 1.6
+LEAST_SLOPE = 0.05  # nearer the horizon, a pixel is metres of depth
 
 
 @dataclass
@@ -36,8 +37,9 @@ class _Cycle:
 
 
 class Fixing:
-    def __init__(self, context: Context) -> None:
-        self._context, self._document = context, context.document
+    def __init__(self, context: Context, show_replaced: Callable[[Layout], None]) -> None:
+        """`show_replaced` is given the layout that a fix has just changed."""
+        self._context, self._document, self._show_replaced = context, context.document, show_replaced
         self._cycle: _Cycle | None = None
 
     def estimate(self, show_device: Callable[[str], None]) -> None:
@@ -83,6 +85,18 @@ class Fixing:
             self._show_next(self._cycle)
         else:
             self._correct(f"Fix {document.layout[hit[0]].kind.title()}", Infill((hit[0],)))
+
+    def hinted(self, start: Aim, now: Aim) -> tuple[int, np.ndarray] | None:
+        """The wall that a drag began on, and the spot in plan that it points to, at the height where it was gripped."""
+        hit = pick(self._document.layout, start.origin, start.ray)
+        if hit is None or self._document.layout[hit[0]].kind != "wall":
+            return None
+        rise = hit[1][2] - now.origin[2]
+        is_steep = rise * now.ray[2] > 0 and abs(now.ray[2]) > LEAST_SLOPE
+        return (hit[0], (now.origin + now.ray * rise / now.ray[2])[:2]) if is_steep else None
+
+    def hint(self, wall_id: int, spot: np.ndarray) -> None:
+        self._correct("Fix Wall", Infill((wall_id,), near=(float(spot[0]), float(spot[1]))))
 
     def fix_selection(self) -> None:
         self._correct("Fix Selection", Infill(tuple(sorted(self._document.selection))))
@@ -150,5 +164,7 @@ class Fixing:
     def _show(self, cycle: _Cycle) -> None:
         history = self._document.history
         amends = cycle.undo_index == history.index() and history.undoText() == cycle.title
+        replaced = self._document.layout
         self._document.edit(cycle.title, amends, layout=cycle.layouts[cycle.shown])
+        self._show_replaced(replaced)
         cycle.undo_index = history.index()

@@ -16,6 +16,7 @@ GESTURES = {
     "Drag without snapping": "Ctrl+drag with the Select tool",
     "Orbit": "left drag in 3D",
     "Brush size": "Alt+wheel",
+    "Hint where a wall belongs": "Ctrl+drag it with the Fix tool",
     "Gather walls": "Shift+click",
 }
 
@@ -32,7 +33,7 @@ class Menus:
         toolbar = QToolBar("Tools", window, movable=False, iconSize=QSize(26, 26))
         toolbar.addActions(self._tools.actions())
         toolbar.addSeparator()
-        toolbar.addActions([self.actions["run"], self.actions["compare"]])
+        toolbar.addActions([self.actions[name] for name in ("run", "empty", "compare")])
         window.addToolBar(Qt.ToolBarArea.LeftToolBarArea, toolbar)
 
     def _made(self, record: Action) -> QAction:

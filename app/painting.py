@@ -1,27 +1,40 @@
-"""The designer's actions: painting a mask, removing what it covers, and keeping the fills up to date."""
+"""The designer's actions: gathering a mask, removing what it covers, and keeping the fills up to date."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import count
+from typing import Literal
+
+import numpy as np
 
 from roomwright.app.context import Context
-from roomwright.app.removals import Removal
+from roomwright.app.removals import ROUGH_WIDTH, Removal
 from roomwright.app.worker import Job
 from roomwright.inference.progress import Progress, part
 from roomwright.scene import Layout, Panorama, RoomwrightError
 from roomwright.scene.patch import Patch
-from roomwright.scene.strokes import Stroke, Strokes
+from roomwright.scene.strokes import Stroke, Strokes, painted
+from roomwright.widgets.tools import Aim
+
+Sought = Literal["Furniture", "Tripod"]
 
 
-def compute_fill(panorama: Panorama, layout: Layout, removal: Removal, device: str | None, progress: Progress) -> Patch:
-    from roomwright.inference.removal import removal_patch
+def compute_fill(
+    panorama: Panorama, layout: Layout, removal: Removal, device: str | None, progress: Progress, preview: bool = False
+) -> Patch:
+    from roomwright.inference.panorama.level import level_copy
+    from roomwright.inference.removal import Recipe, removal_patch
 
-    mask = removal.mask(panorama.width)
-    return removal_patch(panorama, layout, mask, keep_shadows=removal.keep_shadows, device=device, progress=progress)
+    sources = painted(removal.sources, 2 * ROUGH_WIDTH) if removal.sources else None
+    recipe = Recipe(True, "network") if preview else Recipe(removal.keep_shadows, "both", removal.variant, sources)
+    return removal_patch(level_copy(panorama), layout, removal.mask(panorama.width), recipe, device, progress)
 
 
 def missing_fills(
     device: str | None, panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], progress: Progress
 ) -> dict[Removal, Patch]:
-    stale = [removal for removal in removals if not removal.is_filled_for(layout)]
+    stale = [removal for removal in removals if not removal.hidden and not removal.is_filled_for(layout)]
     return {
         removal: compute_fill(
             panorama, layout, removal, device, part(progress, index / len(stale), (index + 1) / len(stale))
@@ -37,46 +50,84 @@ class Painting:
         self.keeps_shadows = False
         self._document.changed.connect(self._redo_stale_fills)
 
-    def add_stroke(self, stroke: Stroke) -> None:
+    def add_stroke(self, stroke: Stroke, title: str = "Paint") -> None:
         mask = self._document.state.mask
         if stroke.erases and not mask:
             return
-        self._document.edit("Erase" if stroke.erases else "Paint", mask=(*mask, stroke))
+        self._document.edit("Erase" if stroke.erases else title, mask=(*mask, stroke))
         if self.removes_on_release and not stroke.erases:
             self.remove()
+
+    def select_object(self, aim: Aim) -> None:
+        self._find(aim.ray, lambda stroke: self.add_stroke(replace(stroke, erases=aim.extends), "Select Object"))
+
+    def select_furniture(self) -> None:
+        self._find("Furniture", lambda stroke: self.add_stroke(stroke, "Select Furniture"))
+
+    def remove_all(self, what: Sought) -> None:
+        self._find(what, lambda stroke: self._remove(lambda: (stroke,), what))
+
+    def _find(self, what: Sought | np.ndarray, use: Callable[[Stroke], None]) -> None:
+        """An array is the ray to an object."""
+        document, device = self._document, self._context.device
+
+        def compute(panorama: Panorama, progress: Progress) -> Stroke | None:
+            from roomwright.inference.panorama.level import level_copy
+            from roomwright.inference.removal import selecting
+
+            if isinstance(what, str):
+                finder = selecting.tripod if what == "Tripod" else selecting.loose_furniture
+                mask = finder(level_copy(panorama), device, progress)
+            else:
+                mask = selecting.clicked_object(level_copy(panorama), what, device, progress)
+            return (
+                Stroke.tracing(np.pad(mask, ((0, 0), (2, 2)), "wrap"), mask.shape[1], (-2, 0)) if mask.any() else None
+            )
+
+        def apply(stroke: Stroke | None) -> None:
+            use(stroke) if stroke else self._context.notify("Nothing was found to remove.")
+
+        self._context.worker.submit(Job("Selecting", compute, apply, lambda: (document.scene,)))
 
     def clear_mask(self) -> None:
         self._document.edit("Clear Mask", mask=())
 
     def remove(self) -> None:
         """Strokes that are painted while this runs stay in the mask; those that are undone are left out."""
-        document, chosen, keep_shadows = self._document, self._document.state.mask, self.keeps_shadows
+        chosen = self._document.state.mask
+        self._remove(lambda: tuple(stroke for stroke in chosen if stroke in self._document.state.mask))
 
-        def read() -> tuple[object, ...]:
-            state = document.state
-            return document.scene, state.layout, state.removals, tuple(s for s in chosen if s in state.mask)
+    def _remove(self, chosen: Callable[[], Strokes], name: str = "Removal") -> None:
+        """The removal is made with a preview, and its full fill follows as any stale one does."""
+        document, keep_shadows = self._document, self.keeps_shadows
 
         def compute(
             panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], strokes: Strokes, progress: Progress
         ) -> tuple[Removal, ...] | None:
-            new = Removal((strokes,), keep_shadows)
+            names = (f"{name} {n}" if n > 1 or name == "Removal" else name for n in count(1))
+            new = Removal(next(n for n in names if n not in {r.name for r in removals}), (strokes,), keep_shadows)
             if not new.mask(panorama.width).any():
                 return None
             if not layout.walls:
                 raise RoomwrightError("Removal needs the room's layout. Choose Layout > Estimate first.")
-            touched = [removal for removal in removals if removal.touches(new)]
-            new = Removal((*(sitting for removal in touched for sitting in removal.sittings), strokes), keep_shadows)
-            new.keep_fill(layout, compute_fill(panorama, layout, new, self._context.device, progress))
+            touched = [old for old in removals if not (old.locked or old.hidden) and old.touches(new)]
+            new = _merged(touched, new) if touched else new
+            new.keep_fill(None, compute_fill(panorama, layout, new, self._context.device, progress, preview=True))
             return *(removal for removal in removals if removal not in touched), new
 
         def apply(removals: tuple[Removal, ...] | None) -> None:
             if removals is None:
                 self._context.notify("Nothing is painted.")
                 return
-            document.edit("Remove", removals=removals, mask=tuple(s for s in document.state.mask if s not in chosen))
+            document.edit("Remove", removals=removals, mask=tuple(s for s in document.state.mask if s not in chosen()))
+            document.choose_removal(removals[-1].name)
             self._context.notify("Removed. Hold C to compare with the original.")
 
-        self._context.worker.submit(Job("Removing", compute, apply, read))
+        self._context.worker.submit(
+            Job(
+                "Removing", compute, apply, lambda: (document.scene, document.layout, document.state.removals, chosen())
+            )
+        )
 
     def _redo_stale_fills(self) -> None:
         document = self._document
@@ -86,13 +137,27 @@ class Painting:
                 removal.keep_fill(document.layout, patch)
             document.refresh_picture()
 
-        if not all(removal.is_filled_for(document.layout) for removal in document.state.removals):
+        if not all(removal.hidden or removal.is_filled_for(document.layout) for removal in document.state.removals):
             self._context.worker.submit(
                 Job(
-                    "Redoing fills",
+                    "Filling in detail",
                     partial(missing_fills, self._context.device),
                     apply,
                     lambda: (document.scene, document.layout, document.state.removals),
                     background=True,
                 )
             )
+
+
+def _merged(touched: list[Removal], new: Removal) -> Removal:
+    """The first one's name and choices, with everyone's strokes. What is painted anew is no longer restored."""
+    touch_ups = tuple(stroke for old in touched for stroke in old.touch_ups)
+    return Removal(
+        touched[0].name,
+        tuple(sitting for removal in (*touched, new) for sitting in removal.sittings),
+        new.keep_shadows,
+        touched[0].variant,
+        tuple(stroke for old in touched for stroke in old.sources),
+        touch_ups + tuple(stroke for stroke in new.sittings[0] if touch_ups and not stroke.erases),
+        touched[0].light,
+    )

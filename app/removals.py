@@ -1,4 +1,4 @@
-"""What the user has removed from a panorama, and the picture that results."""
+"""One thing that the user has removed from a panorama."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
@@ -7,25 +7,36 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from roomwright.scene import Layout, Panorama, sphere
-from roomwright.scene.panorama import as_rgb8
+from roomwright.scene import Layout, sphere
 from roomwright.scene.patch import Patch
 from roomwright.scene.rooms import camera_room
 from roomwright.scene.sight import nearest_walls
-from roomwright.scene.strokes import Strokes, painted
+from roomwright.scene.strokes import Stroke, Strokes, painted
 
 ROUGH_WIDTH = 1024
 FILLS_KEPT = 3
-SMALLEST_LEVEL = 1024
+VISIBLE_CHANGE = 3 / 255
 
 
 @dataclass(frozen=True, eq=False)
 class Removal:
-    """One connected mask, painted in one or more `sittings`. Its fill follows from the layout, and is kept by it."""
+    """A mask, painted in one or more `sittings`. Its fill follows from the layout, `variant` and `sources`.
 
+    `light` is the share of the relighting that shows. Of the `touch_ups`, one that erases brings the original back,
+    and any other paints the removal in again in full. A `locked` fill stays whatever happens to the layout.
+    """
+
+    name: str
     sittings: tuple[Strokes, ...]
     keep_shadows: bool
-    _fills: dict[Hashable, Patch] = field(default_factory=dict)
+    variant: int = 0
+    sources: Strokes = ()
+    touch_ups: Strokes = ()
+    light: float = 1.0
+    hidden: bool = False
+    locked: Patch | None = None
+    _fills: dict[Hashable, Patch] = field(default_factory=dict)  # shared with copies, so that undo costs nothing
+    _shown: dict[Patch, Patch] = field(default_factory=dict, init=False)
 
     def mask(self, width: int) -> np.ndarray:
         return np.stack([painted(strokes, width) for strokes in self.sittings]).max(axis=0)
@@ -39,52 +50,50 @@ class Removal:
         return bool(grown[other.mask(ROUGH_WIDTH)].any())
 
     def _footing(self, layout: Layout) -> Hashable:
-        """The parts of a layout that the fill leans on."""
+        """What the fill leans on."""
         if not layout.walls:
             return None
         room = camera_room(layout)
         seen, _ = nearest_walls(room.walls, sphere.headings(ROUGH_WIDTH)[self._columns])
-        return room.floor, room.ceiling, frozenset((room.walls[index].a, room.walls[index].b) for index in seen)
+        walls = frozenset((room.walls[index].a, room.walls[index].b) for index in seen)
+        return room.floor, room.ceiling, walls, self.variant, self.sources
 
     def is_filled_for(self, layout: Layout) -> bool:
-        return not layout.walls or self._footing(layout) in self._fills
+        return bool(not layout.walls or self.locked or self._footing(layout) in self._fills)
 
     def fill(self, layout: Layout) -> Patch:
-        """The fill for that layout, or until there is one, the latest."""
-        return self._fills.get(self._footing(layout)) or next(reversed(self._fills.values()))
+        """The fill for that layout, or until there is one, the latest or the preview."""
+        return self.locked or self._fills.get(self._footing(layout)) or next(reversed(self._fills.values()))
 
-    def keep_fill(self, layout: Layout, patch: Patch) -> None:
-        self._fills[self._footing(layout)] = patch
+    def keep_fill(self, layout: Layout | None, patch: Patch) -> None:
+        """Without a layout, it is a preview."""
+        self._fills[None if layout is None else self._footing(layout)] = patch
         if len(self._fills) > FILLS_KEPT:
             del self._fills[next(iter(self._fills))]
 
-
-class Picture:
-    """A level, whole panorama for the screen, as it was and as it is, each at several sizes."""
-
-    def __init__(self, panorama: Panorama) -> None:
-        self.original = [panorama.rgb if panorama.covered is None else panorama.rgb * panorama.covered[..., None]]
-        while self.original[-1].shape[1] >= 2 * SMALLEST_LEVEL:
-            self.original.append(_halved(self.original[-1]))
-        self.current = [level.copy() for level in self.original]
-        self._patches: list[Patch] = []
-
-    def show(self, patches: list[Patch]) -> bool:
-        """Whether anything changed. Only the rows that the changed patches cover are worked on."""
-        changed = [patch.region for patch in set(patches) ^ set(self._patches)]
-        if not changed:
-            return False
-        self._patches, block = patches, 2 ** len(self.current)
-        top = min(region.top for region in changed) // block * block
-        bottom = -(-max(region.top + region.height for region in changed) // block) * block
-        self.current[0][top:bottom] = self.original[0][top:bottom]
-        for patch in patches:
-            replace(patch, colours=as_rgb8(patch.colours)).apply(self.current[0])
-        for level, (larger, smaller) in enumerate(zip(self.current, self.current[1:], strict=False)):
-            smaller[top >> level + 1 : bottom >> level + 1] = _halved(larger[top >> level : bottom >> level])
-        return True
+    def touched_up(self, fill: Patch, width: int) -> Patch:
+        """A fill as the user has weakened it and painted on it."""
+        if self.light == 1 and not self.touch_ups:
+            return fill
+        if fill not in self._shown:
+            self._shown.clear()
+            place = width, fill.hole.shape, (fill.region.left, fill.region.top)
+            full = painted(self.touch_ups, *place)
+            restored = painted([replace(stroke, erases=not stroke.erases) for stroke in self.touch_ups], *place)
+            share = np.where(full, 255, round(255 * self.light) * ~restored).astype(np.uint8)
+            share = cv2.blur(share, (width // 200 | 1,) * 2) * ~restored
+            self._shown[fill] = replace(fill, hole=fill.hole & ~restored, share=share)
+        return self._shown[fill]
 
 
-def _halved(image: np.ndarray) -> np.ndarray:
-    height, width = image.shape[0] // 2, image.shape[1] // 2
-    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+def shown_patches(removals: tuple[Removal, ...], layout: Layout, width: int) -> list[Patch]:
+    return [removal.touched_up(removal.fill(layout), width) for removal in removals if not removal.hidden]
+
+
+def relit_area(patch: Patch, width: int) -> Stroke:
+    step = max(width // ROUGH_WIDTH, 1)
+    sparse = np.s_[::step, ::step]
+    change = cv2.absdiff(patch.colours[sparse], patch.before[sparse]).max(axis=2) / np.iinfo(patch.before.dtype).max
+    change *= 1 if patch.share is None else patch.share[sparse] / 255
+    area = (cv2.blur(change, (3, 3)) > VISIBLE_CHANGE) & ~patch.hole[sparse]
+    return Stroke.tracing(area, width / step, (patch.region.left / step, patch.region.top / step))

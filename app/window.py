@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QSplitter, QUndoView
 
@@ -14,17 +15,24 @@ from roomwright.app.files import Files, message_box
 from roomwright.app.fixing import Fixing
 from roomwright.app.menus import Menus
 from roomwright.app.painting import Painting
+from roomwright.app.removals import relit_area
+from roomwright.app.retouching import Retouching
+from roomwright.app.reviewing import Reviewing
 from roomwright.app.worker import Worker
-from roomwright.scene import Layout, Panorama, Scan
+from roomwright.scene import Layout, Panorama, Scan, sphere
+from roomwright.scene.dragging import with_walls_through
 from roomwright.scene.rooms import camera_room
+from roomwright.scene.strokes import Stroke
 from roomwright.widgets import style
 from roomwright.widgets.entity_list import EntityList
 from roomwright.widgets.photo_pane import PhotoPane
+from roomwright.widgets.removal_list import Entry, RemovalList
 from roomwright.widgets.scene_view import SceneView
 from roomwright.widgets.status_line import StatusLine
 from roomwright.widgets.tools import Aim, Tool
 
 MAX_TEXTURE_WIDTH = 4096
+REPLACED_MILLISECONDS = 1500
 
 
 class MainWindow(QMainWindow):
@@ -33,10 +41,14 @@ class MainWindow(QMainWindow):
         self.document, self.worker, self.status = Document(), Worker(), StatusLine()
         self.photo_pane, self.scene_view, self.entity_list = PhotoPane(), SceneView(), EntityList()
         context = Context(self.document, self.worker, self.status.notify, device)
-        self.painting, self.fixing = Painting(context), Fixing(context)
+        self.painting, self.fixing = Painting(context), Fixing(context, self._show_replaced)
+        self.retouching, self.reviewing = Retouching(context), Reviewing(context, self._fly_to)
+        self._replaced_timer = QTimer(self, singleShot=True, interval=REPLACED_MILLISECONDS)
+        self._replaced_timer.timeout.connect(lambda: self._show_replaced(Layout()))
         self.adjusting = Adjusting(context, self._show_layout)
         self.files = Files(context, self, self.estimate)
         self.menus = Menus(self, menus(self))
+        self.removal_list = RemovalList([self.menus.actions[n] for n in ("variant", "edit_mask", "delete_removal")])
         self.tool, self._shown_layout, self._may_close = Tool.BRUSH, Layout(), False
         self._arrange()
         self._connect()
@@ -55,12 +67,14 @@ class MainWindow(QMainWindow):
         history.setEmptyLabel("Opened")
         history.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         docks = []
-        for title, panel in (("Walls, doors and windows", self.entity_list), ("History", history)):
+        panels = {"Walls, doors and windows": self.entity_list, "Removals": self.removal_list, "History": history}
+        for title, panel in panels.items():
             docks.append(QDockWidget(title, self, features=QDockWidget.DockWidgetFeature.DockWidgetMovable))
             docks[-1].setWidget(panel)
             self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, docks[-1])
-        self.resizeDocks(docks, [230, 230], Qt.Orientation.Horizontal)
-        self.resizeDocks(docks, [2, 1], Qt.Orientation.Vertical)
+        self.resizeDocks(docks, [230] * len(docks), Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [300, 200, 150], Qt.Orientation.Vertical)
+        self._removals_dock = docks[1]
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize() * 0.92)
@@ -75,10 +89,14 @@ class MainWindow(QMainWindow):
         gestures = self.photo_pane.gestures
         for view in (gestures, self.scene_view):
             view.pointed.connect(self.fixing.point)
-            view.clicked.connect(lambda aim: self.fixing.click(self.tool, aim))
-        gestures.stroked.connect(self.painting.add_stroke)
+            view.clicked.connect(self._click)
+            view.dragged.connect(self._drag)
+        gestures.stroked.connect(self._stroke)
+        self.removal_list.chosen.connect(document.choose_removal)
+        self.removal_list.shown.connect(self.retouching.show)
+        self.removal_list.locked.connect(self.retouching.lock)
+        self.removal_list.relit.connect(self.retouching.set_light)
         gestures.pointed.connect(self._show_cursor)
-        gestures.dragged.connect(self._drag)
         self.status.scale.clicked.connect(self.menus.actions["scale"].trigger)
         self.entity_list.hovered.connect(lambda hover: document.highlight(document.selection, hover))
         self.entity_list.chosen.connect(lambda ids: document.highlight(ids, document.hover))
@@ -90,6 +108,7 @@ class MainWindow(QMainWindow):
     def _show_scene(self) -> None:
         scene = self.document.scene
         self.photo_pane.setVisible(isinstance(scene, Panorama))
+        self._removals_dock.setVisible(isinstance(scene, Panorama))
         self.photo_pane.fit()
         self.scene_view.show_scan(scene if isinstance(scene, Scan) else None)
         self.show_original(False)
@@ -99,7 +118,6 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         document = self.document
         self._show_layout(document.layout)
-        self.photo_pane.show_mask(document.state.mask)
         name = f"{document.scene.path.absolute().name}[*] – " if document.scene and document.scene.path else "[*]"
         self.setWindowTitle(f"{name}Roomwright")
         self.setWindowModified(document.has_unsaved_work)
@@ -114,10 +132,23 @@ class MainWindow(QMainWindow):
         has_camera = isinstance(self.document.scene, Panorama) and layout.walls
         self.status.show_camera_height(-camera_room(layout).floor if has_camera else None, layout.scale_is_estimated)
 
+    def _show_replaced(self, old: Layout) -> None:
+        new = self.document.layout
+        outlines = np.array([old.corners(e) for e in old if e.id not in new or new[e.id] != e]).reshape(-1, 4, 3)
+        self.photo_pane.draw(replaced=outlines)
+        self.scene_view.show_replaced(outlines)
+        if len(outlines):
+            self._replaced_timer.start()
+
+    def _fly_to(self, corners: np.ndarray) -> None:
+        self.scene_view.fly_to(corners)
+        self.photo_pane.look.look_at(sphere.ray_places(corners.mean(axis=0)))
+
     def _show_picture(self) -> None:
         picture, comparing = self.document.picture, self.menus.actions["compare"].isChecked()
         levels = (picture.original if comparing else picture.current) if picture else []
         self.photo_pane.draw(levels=levels)
+        self.show_masks()
         if levels:
             self.scene_view.room.show_panorama(next(level for level in levels if level.shape[1] <= MAX_TEXTURE_WIDTH))
 
@@ -125,17 +156,51 @@ class MainWindow(QMainWindow):
         self.photo_pane.gestures.show_cursor(movable=self.tool is Tool.SELECT and bool(self.adjusting.handle(aim)))
 
     def _drag(self, start: Aim, now: Aim | None, finished: bool) -> None:
-        if self.tool is Tool.SELECT and self.adjusting.handle(start):
+        if self.tool is Tool.FIX and not start.snaps:
+            hint, layout = self.fixing.hinted(start, now) if now else None, self.document.layout
+            self._show_layout((hint and not finished and with_walls_through(layout, dict([hint]))) or layout)
+            if hint and finished:
+                self.fixing.hint(*hint)
+        elif self.tool is Tool.SELECT and self.adjusting.handle(start):
             self.adjusting.drag(start, now, finished)
         elif finished and now:  # a click made on the move is still a click
-            self.fixing.click(self.tool, start)
+            self._click(start)
+
+    def _click(self, aim: Aim) -> None:
+        if self.tool is not Tool.OBJECT:
+            self.fixing.click(self.tool, aim)
+        elif not aim.origin.any():  # the 3D view looks from elsewhere
+            self.painting.select_object(aim)
+
+    def _stroke(self, stroke: Stroke) -> None:
+        if self.tool is Tool.SOURCE:
+            self.retouching.copy_from(stroke)
+        elif self.tool.retouches:
+            self.retouching.touch_up(stroke)
+        else:
+            self.painting.add_stroke(stroke)
+
+    def show_masks(self) -> None:
+        document, scene, chosen = self.document, self.document.scene, self.document.chosen_removal
+        masks = {style.MASK: document.state.mask}
+        if chosen and self.tool is Tool.SOURCE:
+            masks[style.RETOUCH] = chosen.sources
+        if isinstance(scene, Panorama) and self.menus.actions["relit"].isChecked():
+            masks[style.RELIT] = tuple(relit_area(patch, scene.width) for patch in document.patches)
+        self.photo_pane.show_masks(masks)
+        entries = [Entry(r.name, not r.hidden, bool(r.locked), r.light) for r in document.state.removals]
+        self.removal_list.show_entries(entries, chosen.name if chosen else None)
 
     def _show_highlight(self) -> None:
         selection, hover = self.document.selection, self.document.hover
-        colours = ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
+        colours = dict.fromkeys(
+            self.reviewing.doubted if self.menus.actions["doubts"].isChecked() else (), style.DOUBTED
+        )
+        colours |= ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
         self.photo_pane.draw(highlights=colours)
         self.scene_view.highlight(colours)
         self.entity_list.highlight(selection, hover)
+        self.show_masks()
         self.menus.refresh()
 
     def set_tool(self, tool: Tool) -> None:
@@ -144,13 +209,14 @@ class MainWindow(QMainWindow):
         self.menus.actions[tool.name.lower()].setChecked(True)
         self.status.show_hint(tool.value)
         self.fixing.point(None)
+        self.show_masks()
 
     def estimate(self) -> None:
         self.fixing.estimate(self.status.device.setText)
 
     def run(self) -> None:
         """Removes the mask or fixes the selection; where there are both, the tool in hand decides."""
-        if self.document.state.mask and (self.tool.paints or not self.document.selection):
+        if self.document.state.mask and (self.tool.needs_photograph or not self.document.selection):
             self.painting.remove()
         else:
             self.fixing.fix_selection()

@@ -18,6 +18,7 @@ class Job:
     """`compute(*read(), progress)` runs on the worker thread, and must touch nothing else. The rest runs on Qt's.
 
     The result is applied if `read()` still gives the same; otherwise it is computed again.
+    Nobody asked for a `quiet` job, so its failure is not reported.
     """
 
     title: str
@@ -25,6 +26,7 @@ class Job:
     apply: Callable[[Any], None]
     read: Callable[[], tuple[Any, ...]] = tuple
     background: bool = False
+    quiet: bool = False
 
 
 class Cancelled(BaseException):
@@ -112,10 +114,10 @@ class Worker(QObject):
         try:
             if attempt.job.read() != attempt.snapshot:
                 self._queue.appendleft(attempt.job)
-            elif failure is not None:
-                self.failed.emit(attempt.job.title, failure)
-            else:
+            elif failure is None:
                 attempt.job.apply(result)
+            elif not attempt.job.quiet:
+                self.failed.emit(attempt.job.title, failure)
         finally:
             if attempt is self._current:
                 self._current = None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options
 
 if TYPE_CHECKING:
-    from roomwright.inference.layouts import estimate_layout, fix, fix_options
+    from roomwright.inference.layouts import doubted, estimate_layout, fix, fix_options
     from roomwright.inference.removal import furniture_mask, remove
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Delete",
     "Infill",
     "Options",
+    "doubted",
     "estimate_layout",
     "fix",
     "fix_options",
@@ -22,7 +23,7 @@ __all__ = [
     "remove",
 ]
 
-_MODULES = dict.fromkeys(("estimate_layout", "fix", "fix_options"), "layouts") | dict.fromkeys(
+_MODULES = dict.fromkeys(("doubted", "estimate_layout", "fix", "fix_options"), "layouts") | dict.fromkeys(
     ("furniture_mask", "remove"), "removal"
 )
 

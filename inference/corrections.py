@@ -10,9 +10,10 @@ Proposer = Literal["network", "geometry", "both"]
 
 @dataclass(frozen=True)
 class Infill:
-    """Predict these walls, doors or windows again."""
+    """Predict these walls, doors or windows again. One wall may be given a spot in plan that it should pass `near`."""
 
     ids: tuple[int, ...]
+    near: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
+import numpy as np
+
 from roomwright.inference.corrections import Add, Correction, Delete, Options, Proposer
 from roomwright.inference.layout import fixes, scans
+from roomwright.inference.layout.doubts import DOUBTED, doubts
 from roomwright.inference.layout.evidence import Evidence
 from roomwright.inference.layout.openings import with_found_openings
 from roomwright.inference.panorama.edges import Edges
@@ -74,15 +77,27 @@ def fix_options(
     """What `fix` returns, then the alternatives in order, with a note on any side effect."""
     if isinstance(correction, Delete):
         return fixes.delete(layout, correction.ids)
-    _check_proposer(scene, proposer)
-    if isinstance(scene, Scan):
-        evidence = scans.evidence_for_fix(scene, layout, pose, proposer, device, part(progress, 0, 0.7))
-    else:
-        evidence = _evidence_of_panorama(scene, layout, device, part(progress, 0, 0.7))
+    evidence = _evidence(scene, layout, pose, proposer, device, part(progress, 0, 0.7))
     progress(0.7, "Fitting")
     if isinstance(correction, Add):
         return fixes.add(evidence, layout, correction.kind, pose)
-    return fixes.infill(evidence, layout, correction.ids)
+    if correction.near is None:
+        return fixes.infill(evidence, layout, correction.ids)
+    if len(correction.ids) != 1 or layout[correction.ids[0]].kind != "wall":
+        raise RoomwrightError("A spot to pass near goes with exactly one wall.")
+    return fixes.infill_near(evidence, layout, correction.ids[0], np.array(correction.near))
+
+
+def doubted(
+    scene: Panorama | Scan, layout: Layout, *, device: str | None = None, progress: Progress = silent
+) -> list[int]:
+    """The ids of the entities that the evidence supports poorly, the worst first."""
+    found = doubts(
+        _evidence(scene, layout, None, "both", device, part(progress, 0, 0.5)), layout, part(progress, 0.5, 1)
+    )
+    return sorted(
+        (entity_id for entity_id in found if found[entity_id] > DOUBTED), key=lambda entity_id: -found[entity_id]
+    )
 
 
 def snapped(panorama: Panorama, layout: Layout, handle: Handle, reach: float) -> Layout:
@@ -101,7 +116,17 @@ def _check_proposer(scene: Panorama | Scan, proposer: Proposer) -> None:
         raise RoomwrightError("The Transformer reads scans. For a panorama, the proposer is geometry or both.")
 
 
-def _evidence_of_panorama(scene: Panorama, layout: Layout, device: str | None, progress: Progress) -> Evidence:
+def _evidence(
+    scene: Panorama | Scan,
+    layout: Layout,
+    pose: Pose | None,
+    proposer: Proposer,
+    device: str | None,
+    progress: Progress,
+) -> Evidence:
+    _check_proposer(scene, proposer)
+    if isinstance(scene, Scan):
+        return scans.evidence_for_fix(scene, layout, pose, proposer, device, progress)
     from roomwright.inference.panorama.evidence import PhotoEvidence
 
     room = camera_room(layout)

@@ -7,7 +7,7 @@ import numpy as np
 
 from roomwright.scene import sphere
 from roomwright.scene.panorama import Panorama
-from roomwright.scene.patch import Patch
+from roomwright.scene.patch import Patch, apply_patches
 
 BAND = 256
 
@@ -53,14 +53,13 @@ class Levelling:
         """The photograph with patches of the level image. Only their pixels, or those `within`, change."""
         if self.changes_nothing:
             pixels = self.source.pixels.copy()
-            for patch in patches:
-                patch.apply(pixels)
+            apply_patches(pixels, patches)
             return replace(self.source, pixels=pixels)
         level = self.level().pixels
         changed = np.zeros(level.shape[:2], bool)
+        apply_patches(level, patches)
         for patch in patches:
-            patch.apply(level)
-            patch.region.paste(changed, patch.changed, patch.changed)
+            patch.region.paste(changed, patch.changed | patch.region.cut(changed))
         back = level if self.turn is None else _turned(level, self.turn, cv2.INTER_CUBIC)
         pixels, where = self.source.pixels.copy(), self.source_mask(changed) if within is None else within
         np.copyto(pixels[..., :3], self.source.region.cut(back)[..., :3], where=where[..., None])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 
@@ -36,20 +37,43 @@ class Region:
     def cut(self, image: np.ndarray) -> np.ndarray:
         return np.take(image[self.top : self.top + self.height], self.columns, axis=1, mode="wrap")
 
-    def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray) -> None:
+    def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray | None = None) -> None:
         rows, fitting = image[self.top : self.top + self.height], min(self.width, image.shape[1] - self.left)
-        where = where[..., None] if image.ndim == 3 else where
-        np.copyto(rows[:, self.left : self.left + fitting], values[:, :fitting], where=where[:, :fitting])
-        np.copyto(rows[:, : self.width - fitting], values[:, fitting:], where=where[:, fitting:])
+        for left, part in ((self.left, slice(fitting)), (0, slice(fitting, None))):
+            target = rows[:, left : left + values[:, part].shape[1]]
+            if where is None:
+                target[:] = values[:, part]
+            else:
+                target[where[:, part]] = values[:, part][where[:, part]]
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """New colours for those pixels of a region that are `changed`."""
+    """New `colours` for a region that was `before`. They fill the `hole`, and round it they are a change of light.
+
+    `share`, in bytes, is how much of that change is wanted.
+    """
 
     region: Region
     colours: np.ndarray
-    changed: np.ndarray
+    before: np.ndarray
+    hole: np.ndarray
+    share: np.ndarray | None = None
 
-    def apply(self, pixels: np.ndarray) -> None:
-        self.region.paste(pixels[..., :3], self.colours, self.changed)
+    @property
+    def changed(self) -> np.ndarray:
+        differs = cv2.inRange(self.colours, self.before, self.before) == 0
+        return self.hole | (differs if self.share is None else differs & (self.share > 0))
+
+
+def apply_patches(pixels: np.ndarray, patches: list[Patch]) -> None:
+    """Changes of light add up, and all go first, so that none brings back what another patch removed."""
+    for patch in patches:
+        brighter, darker = cv2.subtract(patch.colours, patch.before), cv2.subtract(patch.before, patch.colours)
+        if patch.share is not None:
+            share = cv2.merge([patch.share.astype(pixels.dtype)] * 3)
+            brighter, darker = (cv2.multiply(change, share, scale=1 / 255) for change in (brighter, darker))
+        relit = cv2.subtract(cv2.add(patch.region.cut(pixels[..., :3]), brighter), darker)
+        patch.region.paste(pixels[..., :3], relit)
+    for patch in patches:
+        patch.region.paste(pixels[..., :3], patch.colours, patch.hole)

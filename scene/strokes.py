@@ -19,12 +19,22 @@ class Stroke:
     """`path` (n, 2) and `radius` are in widths of the panorama, from its top left corner. A lasso has no radius.
 
     A stroke `on_sphere` was made in the look-around view: its brush is round there, and not in the flat picture.
+    A mask that was traced has `rings`, which are filled together, so that one within another is a gap.
     """
 
     path: np.ndarray
     radius: float | None
     erases: bool = False
     on_sphere: bool = False
+    rings: tuple[np.ndarray, ...] = ()
+
+    @staticmethod
+    def tracing(mask: np.ndarray, width: float, corner: tuple[float, float]) -> "Stroke":
+        """Of a mask that starts at pixel `corner` of a panorama `width` pixels wide."""
+        beyond_poles = np.pad(mask, ((1, 1), (0, 0)), "edge").view(np.uint8)
+        contours, _ = cv2.findContours(beyond_poles, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        rings = tuple((contour[:, 0] + np.add(corner, (0.5, -0.5))) / width for contour in contours)
+        return Stroke(np.vstack(rings) if rings else np.full((1, 2), -1.0), None, rings=rings)
 
     @cached_property
     def outlines(self) -> list[np.ndarray]:
@@ -82,5 +92,6 @@ def painted(
                         mask, [fixed], False, colour, min(max(round(2 * reach), 1), 32000), shift=SUBPIXEL_BITS
                     )
                 else:
-                    cv2.fillPoly(mask, [fixed], colour, shift=SUBPIXEL_BITS)
+                    rings = np.split(fixed[1:], np.cumsum([len(ring) for ring in stroke.rings[:-1]], dtype=int))
+                    cv2.fillPoly(mask, rings, colour, shift=SUBPIXEL_BITS)
     return mask.view(bool)

@@ -38,10 +38,10 @@ class _Photo(pg.GraphicsObject):
             if not (target := QRectF(lap, 0, 1, 0.5).intersected(area)).isEmpty():
                 part = target.translated(-lap, 0)
                 painter.drawImage(target, image, QRectF(part.topLeft() * image.width(), part.size() * image.width()))
-        if self._shown.strokes:
+        for colour, strokes in self._shown.masks.items():
             shape = math.ceil(area.height() * width), math.ceil(area.width() * width)
-            mask = painted(self._shown.strokes, width, shape, (area.left() * width, area.top() * width)).view(np.uint8)
-            painter.drawImage(area, mask_image(mask))
+            mask = painted(strokes, width, shape, (area.left() * width, area.top() * width)).view(np.uint8)
+            painter.drawImage(area, mask_image(mask, colour))
 
 
 class FlatView(pg.GraphicsView):

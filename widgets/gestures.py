@@ -69,7 +69,11 @@ class Gestures(QObject):
         shapes = Qt.CursorShape
         for view in self._views.values():
             view.surface.setCursor(
-                shapes.SizeAllCursor if movable else shapes.CrossCursor if self.tool.paints else shapes.ArrowCursor
+                shapes.SizeAllCursor
+                if movable
+                else shapes.CrossCursor
+                if self.tool.needs_photograph
+                else shapes.ArrowCursor
             )
 
     def scale_brush(self, factor: float) -> None:
@@ -103,7 +107,7 @@ class Gestures(QObject):
 
     def _show_ring(self) -> None:
         for view in self._views.values():
-            shown = self._ring and self._ring[0] is view and self.tool in (Tool.BRUSH, Tool.ERASER)
+            shown = self._ring and self._ring[0] is view and self.tool.is_brush
             view.show_ring(self._ring[1] if self._ring and shown else None, self.radius)
 
     @staticmethod
@@ -122,7 +126,9 @@ class Gestures(QObject):
             self._grip = event.position()
         elif self.tool.paints:
             radius = None if self.tool is Tool.LASSO else self.radius
-            self._stroke = Stroke(view.place(event.position())[None], radius, self.tool is Tool.ERASER, view.on_sphere)
+            rubs_out = self.tool is Tool.SOURCE and bool(event.modifiers() & Modifier.ShiftModifier)
+            erases = rubs_out or self.tool in (Tool.ERASER, Tool.RESTORE)
+            self._stroke = Stroke(view.place(event.position())[None], radius, erases, view.on_sphere)
             self.sketched.emit(self._stroke)
         else:
             self._held = self._aim(view, event)
@@ -137,7 +143,7 @@ class Gestures(QObject):
             self.sketched.emit(self._stroke)
         elif self._held and self._travelled:
             self.dragged.emit(self._held, self._aim(view, event), False)
-        elif not self.tool.paints:
+        elif not self.tool.needs_photograph:
             self.pointed.emit(self._aim(view, event))
         self._ring = view, event.position()
         self._show_ring()

@@ -108,10 +108,10 @@ class LookView(QWidget):
             level = self._shown.level_for(1.5 * self.devicePixelRatioF() / self.pixel_size)
             pixels = self._sample(level)
             painter.drawImage(self.rect(), rgb_image(pixels))
-            if self._shown.strokes:
-                whole = painted(self._shown.strokes, min(level.shape[1], MAX_MASK_WIDTH))
+            for colour, strokes in self._shown.masks.items():
+                whole = painted(strokes, min(level.shape[1], MAX_MASK_WIDTH))
                 mask = self._sample(whole.view(np.uint8))
-                painter.drawImage(self.rect(), mask_image(mask))
+                painter.drawImage(self.rect(), mask_image(mask, colour))
             draw_layout(painter, self._shown, self._project)
             if self._ring:
                 position, radius = self._ring

@@ -1,11 +1,13 @@
 """The flat panorama above the look-around view. They show the same things and take the same tools."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
 from roomwright.scene.strokes import Stroke, Strokes
+from roomwright.widgets import style
 from roomwright.widgets.flat_view import FlatView
 from roomwright.widgets.gestures import Gestures
 from roomwright.widgets.look_view import LookView
@@ -16,7 +18,7 @@ from roomwright.widgets.tools import Tool
 class PhotoPane(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
-        self._shown, self._mask = Shown(), Strokes()
+        self._shown, self._masks = Shown(), dict[str, Strokes]()
         self._sketch: Stroke | None = None
         self.flat, self.look = FlatView(self._shown), LookView(self._shown)
         self.gestures = Gestures([self.flat, self.look])
@@ -34,13 +36,17 @@ class PhotoPane(QSplitter):
         self.flat.surface.update()
         self.look.update()
 
-    def show_mask(self, mask: Strokes) -> None:
-        self._mask = mask
+    def show_masks(self, masks: dict[str, Strokes]) -> None:
+        """By colour."""
+        self._masks = masks
         self._show_sketch(self._sketch)
 
     def _show_sketch(self, sketch: Stroke | None) -> None:
-        self._sketch = sketch
-        self.draw(strokes=self._mask + ((sketch,) if sketch else ()))
+        self._sketch, masks, tool = sketch, dict(self._masks), self.gestures.tool
+        if sketch:
+            colour = style.RETOUCH if tool.retouches else style.MASK
+            masks[colour] = (*masks.get(colour, ()), replace(sketch, erases=False) if tool is Tool.RESTORE else sketch)
+        self.draw(masks={colour: strokes for colour, strokes in masks.items() if strokes})
 
     def set_tool(self, tool: Tool) -> None:
         self.gestures.set_tool(tool)

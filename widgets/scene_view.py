@@ -39,6 +39,7 @@ class OrbitCamera(scene.TurntableCamera):
 class SceneView(QWidget):
     pointed = Signal(object)  # Aim, or None on leaving
     clicked = Signal(object)  # Aim
+    dragged = Signal(object, object, bool)  # with Ctrl: the Aim at the press, the Aim now, and whether it is let go
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,6 +60,8 @@ class SceneView(QWidget):
         self._layout, self._highlights = Layout(), dict[int, str]()
         self._scan: Scan | None = None
         self._pressed_at: np.ndarray | None = None
+        self._held: Aim | None = None
+        self._replaced = np.empty((0, 4, 3))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.canvas.native)
@@ -93,6 +96,18 @@ class SceneView(QWidget):
         self._highlights = colours
         self._draw_outlines()
 
+    def show_replaced(self, outlines: np.ndarray) -> None:
+        """(n, 4, 3)"""
+        self._replaced = outlines
+        self._draw_outlines()
+
+    def fly_to(self, corners: np.ndarray) -> None:
+        """To the front of an entity."""
+        x, y, _ = corners[1] - corners[0]
+        camera = self._view.camera
+        camera.center, camera.scale_factor = tuple(corners.mean(axis=0)), 1.3 * float(np.hypot(x, y)) + 4
+        camera.azimuth = camera.azimuth if camera.elevation == 90 else float(np.degrees(np.arctan2(-y, -x)))
+
     def _draw_outlines(self) -> None:
         entities = sorted(self._layout, key=lambda entity: entity.id in self._highlights)
         self._edges.visible = self._faces.visible = bool(entities)
@@ -100,7 +115,9 @@ class SceneView(QWidget):
             return
         corners = np.array([self._layout.corners(entity) for entity in entities], np.float32)
         colours = np.array([Color(self._highlights.get(e.id, style.ENTITY_COLOURS[e.kind])).rgba for e in entities])
-        self._edges.set_data(corners[:, EDGES].reshape(-1, 3), np.repeat(colours, len(EDGES), axis=0))
+        inks = np.vstack([np.tile(Color(style.REPLACED).rgba, (len(self._replaced), 1)), colours])
+        edges = np.vstack([self._replaced, corners], dtype=np.float32)[:, EDGES]
+        self._edges.set_data(edges.reshape(-1, 3), np.repeat(inks, len(EDGES), axis=0))
         tints = {"wall": 0.04, "door": 0.22, "window": 0.22} if self._scan else {}
         colours[:, 3] = [0.28 if entity.id in self._highlights else tints.get(entity.kind, 0) for entity in entities]
         self._faces.set_data(
@@ -133,10 +150,17 @@ class SceneView(QWidget):
         eye = self._view.camera.transform.map([0, 0, 0])[:3]
         seen = self._view.scene.transform.imap([*event.pos[:2], 0.5, 1])
         ray = seen[:3] / seen[3] - eye
-        return Aim(eye, ray / np.linalg.norm(ray), keys.SHIFT in event.modifiers)
+        return Aim(
+            eye, ray / np.linalg.norm(ray), keys.SHIFT in event.modifiers, snaps=keys.CONTROL not in event.modifiers
+        )
 
     def _on_mouse(self, event: Any) -> None:
-        if event.type == "mouse_press":
+        if event.type == "mouse_press" and event.button == 1 and keys.CONTROL in event.modifiers:
+            self._held = self._aim(event)
+        elif held := self._held:
+            self._held = None if event.type == "mouse_release" else held
+            self.dragged.emit(held, self._aim(event), self._held is None)
+        elif event.type == "mouse_press":
             self._pressed_at = np.array(event.pos) if event.button == 1 else None
         elif self._pressed_at is not None and np.abs(event.pos - self._pressed_at).max() > CLICK_SLOP:
             self._pressed_at = None

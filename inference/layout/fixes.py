@@ -7,6 +7,7 @@ from roomwright.inference.layout.evidence import Aperture, Evidence
 from roomwright.inference.layout.infill import Run, infill_options, runs_of, with_other_faces
 from roomwright.inference.layout.openings import as_aperture, as_opening, is_vacant
 from roomwright.inference.layout.partitions import added_wall_options, without_wall
+from roomwright.scene.dragging import with_walls_through
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Kind, Layout, Opening, OpeningKind, Wall
 from roomwright.scene.rooms import facing_walls
@@ -14,6 +15,7 @@ from roomwright.scene.scan import Pose
 from roomwright.scene.sight import crossings
 
 ALTERNATIVES = 4
+HINT_REACH = 0.35
 # Width, sill and head of what is added where the evidence shows nothing.
 USUAL_SIZES = {"door": (0.85, 0.0, 2.05), "window": (1.2, 0.9, 2.1)}
 
@@ -33,6 +35,21 @@ def infill(evidence: Evidence, layout: Layout, ids: tuple[int, ...]) -> Options:
         if opening_id in best and isinstance(opening := best[opening_id], Opening):
             best, *others = _opening_options(evidence, best, opening)
     return Options((best, *others[:ALTERNATIVES]), _lost_openings(layout, best, ()))
+
+
+def infill_near(evidence: Evidence, layout: Layout, wall_id: int, spot: np.ndarray) -> Options:
+    """The wall is moved to the spot and predicted again there. Answers that stray from the spot are dropped."""
+    if (moved := with_walls_through(layout, {wall_id: spot})) is None:
+        return Options((layout,), "The wall can't stand there.")
+    found, _ = infill_options(evidence, moved, runs_of(moved, {wall_id})[0])
+    near = [option for option in found if any(_passes(wall, spot) for wall in option.walls if wall not in layout.walls)]
+    options = (*near[:ALTERNATIVES], moved)
+    return Options(options, _lost_openings(layout, options[0], ()))
+
+
+def _passes(wall: Wall, spot: np.ndarray) -> bool:
+    along, front = wall.local(spot)
+    return bool(abs(front) < HINT_REACH and -HINT_REACH < along < wall.length + HINT_REACH)
 
 
 def _wall_options(evidence: Evidence, layout: Layout, run: Run) -> tuple[list[Layout], bool]:

@@ -7,24 +7,52 @@ import numpy as np
 
 from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
-from roomwright.inference.removal.plane_fill import Photo, fill_plane
-from roomwright.inference.removal.shadows import SHADOW_REACH
+from roomwright.inference.removal.photo import Photo
+from roomwright.inference.removal.plane_fill import fill_plane
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
 MAX_RAYS = 20_000
 FILTER_REACH = 4
+RELIT_REACH = 1 / 12  # of the width: half a metre, on a surface that is a metre away
 
 
-def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Progress) -> Patch:
+def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: bool, progress: Progress) -> Patch:
+    """Without synthesis, the hole takes the forecast as it is."""
     width = photo.planes.width
-    # Shadows lie within SHADOW_REACH of the hole, which is at most this many pixels on a surface a metre or more away.
-    region = Region.around(mask, FILTER_REACH if keep_shadows else int(SHADOW_REACH * width / (2 * np.pi)))
+    region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * width))
     hole, before = region.cut(mask), region.cut(photo.pixels)
-    photo = replace(photo, pixels=_blanked(photo.pixels, region, hole))
+    colours = to_logarithms(before)
+    if photo.forecast and not keep_shadows:
+        grey = cv2.transform(colours, np.full((3, 3), 1 / 3))
+        colours += _enlarged(photo.forecast.slope, region, width) * grey + _enlarged(
+            photo.forecast.offset, region, width
+        )
+    if synthesises:
+        relit = from_logarithms(colours, before.dtype) if photo.forecast and not keep_shadows else before
+        photo = replace(photo, pixels=_blanked(photo.pixels, region, relit, hole))
+        colours = _synthesised(photo, region, hole, colours, keep_shadows, progress)
+    elif photo.forecast:
+        np.copyto(colours, _enlarged(photo.forecast.colours, region, width), where=hole[..., None])
+    after = from_logarithms(colours, before.dtype)
+    return Patch(region, np.where(hole[..., None], after, before) if keep_shadows else after, before, hole)
+
+
+def _enlarged(small: np.ndarray, region: Region, width: int) -> np.ndarray:
+    ratio = small.shape[1] / width
+    matrix = np.array([[ratio, 0, (region.left + 0.5) * ratio - 0.5], [0, ratio, (region.top + 0.5) * ratio + 0.5]])
+    small, flags = np.pad(small, ((1, 1), (0, 0), (0, 0)), "edge"), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(small, matrix, (region.width, region.height), flags=flags, borderMode=cv2.BORDER_WRAP)
+
+
+def _synthesised(
+    photo: Photo, region: Region, hole: np.ndarray, around: np.ndarray, keep_shadows: bool, progress: Progress
+) -> np.ndarray:
+    """The region's logarithms, `around`, with the hole filled and what is left of the shadows lifted."""
+    width = photo.planes.width
     seen = photo.planes.seen_at(region.columns[None], region.rows[:, None])
     indices, counts = np.unique(seen[hole], return_counts=True)
-    sums, weights = np.zeros(before.shape, np.float32), np.zeros(hole.shape, np.float32)
+    sums, weights = np.zeros_like(around), np.zeros(hole.shape, np.float32)
     shadow = np.zeros((*hole.shape, 2), np.float32)
     shares = np.append(0, np.cumsum(counts) / counts.sum())
     for index, start, end in zip(indices.tolist(), shares, shares[1:], strict=False):
@@ -37,7 +65,11 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Pro
         # A soft edge, so that the line where two planes meet is not jagged.
         weight = cv2.blur(own[window].astype(np.float32), (3, 3))
         if fill is None:
-            colours = _typical_colour(photo, index)
+            colours = (
+                _enlarged(photo.forecast.colours, region, width)[window]
+                if photo.forecast
+                else _typical_colour(photo, index)
+            )
         else:
             u, v = region.columns[window[1]].astype(np.float32), region.rows[window[0]].astype(np.float32)
             rays = sphere.directions(u[None], v[:, None], width)
@@ -47,18 +79,18 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, progress: Pro
                 shadow[window] += weight[..., None] * fill.sheet.seen_along(bordered, rays, cv2.INTER_LINEAR)
         sums[window] += weight[..., None] * colours
         weights[window] += weight
-    core, lift = cv2.split(shadow * _fading_rim(region, mask.shape)[..., None])
-    colours = to_logarithms(before)
-    colours += np.maximum(core, hole)[..., None] * (sums / np.maximum(weights, 1e-6)[..., None] - colours)
-    return Patch(region, from_logarithms(colours + lift[..., None], before.dtype), hole | (core + lift > 0.002))
+    core, lift = cv2.split(shadow * _fading_rim(region, photo.hidden.shape)[..., None])
+    around += np.maximum(core, hole)[..., None] * (sums / np.maximum(weights, 1e-6)[..., None] - around)
+    return around + lift[..., None]
 
 
-def _blanked(pixels: np.ndarray, region: Region, hole: np.ndarray) -> np.ndarray:
-    """With the colours round the hole spread into its edge, so that resampling reads nothing of what is removed."""
-    size, outside = (2 * FILTER_REACH + 1,) * 2, (~hole).astype(np.float32)
-    spread = cv2.blur(region.cut(pixels) * outside[..., None], size) / (cv2.blur(outside, size)[..., None] + 1e-6)
-    blanked = pixels.copy()
-    region.paste(blanked, np.maximum(spread, 0).astype(pixels.dtype), hole)
+def _blanked(pixels: np.ndarray, region: Region, colours: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """With the region's `colours`, spread into the hole's edge so that resampling reads nothing of what is removed."""
+    blanked, box = pixels.copy(), Region.around(hole, FILTER_REACH)
+    size, outside = (2 * FILTER_REACH + 1,) * 2, (~box.cut(hole)).astype(np.float32)
+    spread = cv2.blur(box.cut(colours) * outside[..., None], size) / (cv2.blur(outside, size)[..., None] + 1e-6)
+    box.paste(colours := colours.copy(), np.maximum(spread, 0).astype(pixels.dtype), box.cut(hole))
+    region.paste(blanked, colours)
     return blanked
 
 

@@ -8,6 +8,7 @@ import shapely
 
 from roomwright.inference.progress import Progress
 from roomwright.inference.removal.logarithms import to_logarithms
+from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
@@ -24,21 +25,8 @@ SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
+FORECAST_GUIDE, FORECAST_SHARE, FORECAST_BLUR = 1.0, 0.6, 1.5  # the blur is in the network's pixels
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class Photo:
-    """`pixels` (h, w, 3) and `hidden` (h, w), the bytes that must not be read, are full size.
-
-    `things` (rows, columns, 3) is coarse: the odds of furniture, of a door, window or fixture, and of wall.
-    """
-
-    pixels: np.ndarray
-    hidden: np.ndarray
-    things: np.ndarray
-    planes: RoomPlanes
-    covered: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +42,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     """`rays` (n, 3) sample the hole on the plane of that index. None if nothing of the plane can be seen."""
     plane, width = photo.planes.planes[index], photo.planes.width
     size = float(np.ptp(plane.spots(rays), axis=0).mean())
-    for margin in (np.clip(0.8 * size, 0.45, 1.5) + 0.3 * lift_shadows, 20.0):
+    margins = [np.clip(0.8 * size, 0.45, 1.5) + 0.3 * lift_shadows] * (photo.sources is None)
+    for margin in (*margins, 20.0):
         sheet = Sheet.around(plane, rays, margin, width)
         u, v = sheet.pixels(width)
         on_plane, hidden = photo.planes.seen_at(u, v) == index, sphere.sample(photo.hidden, u, v) > 0
@@ -70,7 +59,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     colours = to_logarithms(
         sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
     )
-    things = resize(sphere.sample(photo.things, *_coarse(u, v, photo.things.shape[1] / width)), hole.shape)
+    things = _coarse(photo.things, u, v, width)
     furniture, fittings, wall = cv2.split(_without_halo(things, known, hole, HALO * width))
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
@@ -81,13 +70,27 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
         core = on_plane & shadows.core(colours, shown, furniture)
         hole, known, usable = hole | core, known & ~core, usable & ~core
+    if (
+        photo.sources is not None
+        and (chosen := shown & ~hole & (_coarse(photo.sources, u, v, width) > 127)).sum() > 100
+    ):
+        usable = chosen
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     gaps = distance_from(hole)
 
-    light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
-    guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])
-    filled = light + quilt(Cloth(colours - light, light, hole, known, usable, guides), scale, progress)
+    guides, sigma = [_guides(photo.planes, sheet), FITTING_GUIDE * fittings], LIGHT_SIGMA * PATCH * scale
+    if photo.forecast:
+        expected = _coarse(photo.forecast.colours, u, v, width)
+        light = low_pass(np.where(known[..., None], colours, expected), known | hole, sigma)
+        guides.append(FORECAST_GUIDE * (expected - light).mean(axis=2) * on_plane)
+    else:
+        light = low_pass(colours, known, sigma)
+    cloth = Cloth(colours - light, light, hole, known, usable, np.dstack(guides))
+    filled = light + quilt(cloth, scale, photo.variant, progress)
+    if photo.forecast:
+        blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1]
+        filled += FORECAST_SHARE * low_pass(expected - filled, hole, blur)
     filled += _seam_correction(colours - filled, known & (gaps <= scale + 1.5), scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
     filled = np.where((known | (gaps > scale + 2))[..., None], colours, filled)
@@ -102,8 +105,10 @@ def _search_scale(area: np.ndarray, share: float) -> int:
     return max(round(share * thickness / PATCH), int(np.ceil(np.sqrt(area.size / MAX_SEARCH_PIXELS))), 1)
 
 
-def _coarse(u: np.ndarray, v: np.ndarray, ratio: float) -> tuple[np.ndarray, np.ndarray]:
-    return (u[::4, ::4] + 0.5) * ratio - 0.5, (v[::4, ::4] + 0.5) * ratio - 0.5
+def _coarse(image: np.ndarray, u: np.ndarray, v: np.ndarray, width: int) -> np.ndarray:
+    """A small panorama at the pixels (u, v) of one that is `width` wide."""
+    ratio = image.shape[1] / width
+    return sphere.sample(image, (u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5)
 
 
 def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach: float) -> np.ndarray:

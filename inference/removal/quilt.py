@@ -16,6 +16,7 @@ PATCH = 36
 CORE = 18
 QUIET = 0.012
 NOVELTY_COST = 1.5
+VARIANT_WHIM = 4.0
 GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 30.0, 0.12, 0.25
 
 
@@ -34,9 +35,9 @@ class Cloth:
     guides: np.ndarray
 
 
-def quilt(cloth: Cloth, scale: int, progress: Progress) -> np.ndarray:
+def quilt(cloth: Cloth, scale: int, variant: int, progress: Progress) -> np.ndarray:
     """The detail, continued through the hole and a little beyond. A patch is PATCH * `scale` pixels wide."""
-    quilter = _Quilter(cloth, scale)
+    quilter = _Quilter(cloth, scale, variant)
     total = quilter.waiting.sum()
     while quilter.waiting.any():
         progress(1 - quilter.waiting.sum() / total, "Filling")
@@ -60,7 +61,7 @@ def _squares(image: np.ndarray) -> np.ndarray:
 
 
 class _Quilter:
-    def __init__(self, cloth: Cloth, scale: int) -> None:
+    def __init__(self, cloth: Cloth, scale: int, variant: int) -> None:
         self._scale, self._size = scale, cloth.hole.shape
         pad = (PATCH // 2 + 1) * scale
         spare = [(pad, pad + -side % scale) for side in self._size]
@@ -87,6 +88,10 @@ class _Quilter:
         self._guide_squares = _squares(self._guides)
         self._tints = cv2.blur(resize(padded(cloth.light, cv2.BORDER_REPLICATE), small), (CORE, CORE))
         self._used = np.zeros((small[0] - PATCH + 1, small[1] - PATCH + 1), np.float32)
+        if variant:  # some places count as used already
+            self._used += resize(
+                VARIANT_WHIM * np.random.default_rng(variant).random((9, 9), np.float32), self._used.shape
+            )
 
     @staticmethod
     def _described(detail: np.ndarray, small: tuple[int, int]) -> np.ndarray:

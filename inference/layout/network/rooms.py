@@ -60,7 +60,8 @@ def _alike(loops: list[np.ndarray]) -> list[list[np.ndarray]]:
 
 def _worth(evidence: ReadEvidence, corners: np.ndarray) -> float:
     floor = shapely.Polygon(corners)
-    spots = np.mgrid[tuple(map(slice, corners.min(axis=0), corners.max(axis=0), (SAMPLING,) * 2))].reshape(2, -1).T
+    left, bottom, right, top = floor.bounds
+    spots = np.mgrid[left:right:SAMPLING, bottom:top:SAMPLING].reshape(2, -1).T
     inside, deep = (spots[shapely.contains_xy(floor.buffer(-margin), *spots.T)] for margin in (0, 0.2))
     indoors = (2 * evidence.maps.at(Map.ROOM, inside) - 1).sum() * SAMPLING**2
     swallowed = evidence.maps.at(Map.WALL, deep).sum() * SAMPLING**2

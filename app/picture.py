@@ -1,0 +1,44 @@
+"""The panorama on the screen, with the removals in it."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from roomwright.scene import Panorama
+from roomwright.scene.panorama import as_rgb8
+from roomwright.scene.patch import Patch, apply_patches
+
+SMALLEST_LEVEL = 1024
+
+
+class Picture:
+    """A level, whole panorama for the screen, as it was and as it is, each at several sizes."""
+
+    def __init__(self, panorama: Panorama) -> None:
+        self.original = [panorama.rgb if panorama.covered is None else panorama.rgb * panorama.covered[..., None]]
+        while self.original[-1].shape[1] >= 2 * SMALLEST_LEVEL:
+            self.original.append(_halved(self.original[-1]))
+        self.current = [level.copy() for level in self.original]
+        self._patches: list[Patch] = []
+
+    def show(self, patches: list[Patch]) -> bool:
+        """Whether anything changed. Only the rows that patches cover are worked on."""
+        if patches == self._patches:
+            return False
+        changed = [patch.region for patch in (*patches, *self._patches)]
+        self._patches, block = patches, 2 ** len(self.current)
+        top = min(region.top for region in changed) // block * block
+        bottom = -(-max(region.top + region.height for region in changed) // block) * block
+        self.current[0][top:bottom] = self.original[0][top:bottom]
+        apply_patches(
+            self.current[0], [replace(p, colours=as_rgb8(p.colours), before=as_rgb8(p.before)) for p in patches]
+        )
+        for level, (larger, smaller) in enumerate(zip(self.current, self.current[1:], strict=False)):
+            smaller[top >> level + 1 : bottom >> level + 1] = _halved(larger[top >> level : bottom >> level])
+        return True
+
+
+def _halved(image: np.ndarray) -> np.ndarray:
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)

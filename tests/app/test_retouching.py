@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from driving import LEFT, PLAIN
+from examples import ARMCHAIR, longest_wall, with_pushed_wall, yellow_share
+from roomwright import resources
+from roomwright.scene import load, sphere
+from roomwright.scene.strokes import Stroke, painted
+
+WIDTH = 1024
+CHAIR = painted([Stroke(ARMCHAIR, None)], WIDTH)
+SEAT = ARMCHAIR.mean(axis=0)
+
+
+@pytest.fixture
+def designer(start, room, tmp_path):
+    Image.fromarray(sphere.resized(room.pixels, WIDTH)).save(tmp_path / "room.png")
+    return start(tmp_path / "room.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))
+
+
+@pytest.fixture
+def without_chair(designer):
+    designer.press("L")
+    designer.drag(ARMCHAIR)
+    designer.press("Return")
+    return designer
+
+
+def shown(user):
+    return user.document.picture.current[0].copy()
+
+
+def tick(user, column):
+    table = user.window.removal_list.table
+    cell = table.visualRect(table.model().index(0, column))
+    QTest.mouseClick(table.viewport(), LEFT, PLAIN, QPoint(cell.left() + 9, cell.center().y()))
+    user.wait()
+
+
+def test_removal_is_hidden_redone_locked_and_taken_back(without_chair, room_truth):
+    user, first, original = without_chair, shown(without_chair), without_chair.document.picture.original[0]
+    tick(user, 0)
+    assert np.array_equal(shown(user), original)
+    tick(user, 0)
+    assert np.array_equal(shown(user), first)
+
+    user.press("Shift+V")
+    second = shown(user)
+    assert (second != first)[CHAIR].mean() > 0.1
+    tick(user, 1)
+    user.document.edit("Spoil", layout=with_pushed_wall(room_truth, longest_wall(room_truth)).moved(0.2))
+    user.press("Shift+V")
+    assert (np.array_equal(shown(user), second), user.status) == (True, "Removal 1 is locked.")
+
+    user.press("Ctrl+Z")
+    tick(user, 1)
+    user.window.menus.actions["edit_mask"].trigger()
+    assert np.array_equal(shown(user), original)
+    assert (painted(user.document.state.mask, WIDTH) == CHAIR).mean() > 0.998
+
+
+def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(without_chair, tmp_path):
+    user, original = without_chair, without_chair.document.picture.original[0]
+    hole = user.document.patches[0].region.cut(shown(user) != original)[~user.document.patches[0].hole]
+    assert hole.any()
+    user.window.removal_list.light.setValue(0)
+    mask = user.document.state.removals[0].mask(WIDTH)
+    assert np.array_equal(shown(user)[~mask], original[~mask])
+
+    user.press("R")
+    user.drag([SEAT])
+    spot = painted([Stroke(SEAT[None], 0.007)], WIDTH)
+    assert np.array_equal(shown(user)[spot], original[spot])
+    user.press("Ctrl+E")
+    user.choose(tmp_path / "out.png")
+    assert np.array_equal(load(tmp_path / "out.png").rgb, shown(user))
+    user.press("Shift+R")
+    user.press("]")
+    user.drag([SEAT])
+    assert yellow_share(shown(user), spot) < 0.01
+
+
+def test_second_removal_beside_the_first_brings_none_of_it_back(without_chair):
+    without_chair.press("B")
+    without_chair.drag([(ARMCHAIR[:, 0].min() - 0.025, SEAT[1])])
+    without_chair.press("Return")
+    assert len(without_chair.document.state.removals) == 2
+    assert yellow_share(shown(without_chair), CHAIR) < 0.02
+
+
+def test_room_is_emptied_in_one_action(designer):
+    designer.press("Ctrl+Return")
+    assert [removal.name for removal in designer.document.state.removals] == ["Furniture"]
+    assert yellow_share(shown(designer), CHAIR) < 0.05
+    assert designer.document.history.count() == 1
+
+
+def test_logo_at_the_nadir_goes_with_the_tripod(start, room, tmp_path):
+    pixels = sphere.resized(room.pixels, WIDTH)
+    pixels[445:] = (200, 0, 0)
+    Image.fromarray(pixels).save(tmp_path / "logo.png")
+    user = start(tmp_path / "logo.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))
+    user.press("T")
+    assert shown(user)[445:, :, 1].mean() > 0.6 * sphere.resized(room.pixels, WIDTH)[445:, :, 1].mean()
+
+
+@pytest.mark.slow
+def test_click_selects_the_armchair(designer):
+    designer.press("O")
+    designer.click(sphere.place_rays(SEAT))
+    mask, original = painted(designer.document.state.mask, WIDTH), designer.document.picture.original[0]
+    assert yellow_share(original, CHAIR & ~mask) < 0.1
+    assert mask.sum() < 1.5 * CHAIR.sum()

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from driving import LEFT
+from examples import longest_wall, with_pushed_wall, worst_gap
+from roomwright import resources
+from roomwright.scene import save
+
+
+@pytest.fixture
+def wall(walk_truth):
+    return longest_wall(walk_truth)
+
+
+@pytest.fixture
+def user(start, walk_truth, wall, tmp_path):
+    save(with_pushed_wall(walk_truth, wall, 1.0), tmp_path / "given.txt")
+    return start(resources.SAMPLE_WALK, tmp_path / "given.txt")
+
+
+def test_one_key_leads_to_the_wrong_wall_and_its_old_place_shows_for_a_moment(user, walk_truth, wall, qtbot):
+    assert wall.id in user.window.reviewing.doubted
+    while user.document.selection != {wall.id}:
+        user.press("N")
+    view = user.window.scene_view
+    assert (view.position_of(user.on(wall.id)) - view.rect().center()).manhattanLength() < 10
+    user.press("Return")
+    assert worst_gap(user.document.layout, walk_truth) < 0.1
+    assert wall.id not in user.window.reviewing.doubted
+
+    user.press("Ctrl+Z")
+    user.document.highlight(frozenset([wall.id]), None)
+    user.press("Return", wait=False)
+    qtbot.waitUntil(lambda: user.document.layout[wall.id] != user.window.reviewing._judged[wall.id], timeout=60_000)
+    with_old = user.sees(view)
+    qtbot.waitUntil(lambda: not np.array_equal(user.sees(view), with_old), timeout=5000)
+
+
+def test_rough_drag_hints_where_a_wall_belongs(user, walk_truth, wall):
+    user.press("P")
+    view, grip, control = user.window.scene_view, user.on(wall.id, up=0.9), Qt.KeyboardModifier.ControlModifier
+    QTest.mousePress(view.canvas.native, LEFT, control, view.position_of(grip))
+    QTest.mouseRelease(view.canvas.native, LEFT, control, view.position_of(grip - np.append(0.8 * wall.normal, 0)))
+    user.wait()
+    assert worst_gap(user.document.layout, walk_truth) < 0.06
