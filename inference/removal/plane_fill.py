@@ -25,6 +25,7 @@ SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
+PATTERN_FOUND, PATTERN_LOST = 0.5, 0.9  # shares of the detail at the rim that the patches miss
 FORECAST_GUIDE, FORECAST_SHARE, FORECAST_BLUR = 1.0, 0.6, 1.5  # the blur is in the network's pixels
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 
@@ -78,6 +79,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     gaps = distance_from(hole)
+    rim = known & (gaps <= scale + 1.5)
 
     guides, sigma = [_guides(photo.planes, sheet), FITTING_GUIDE * fittings], LIGHT_SIGMA * PATCH * scale
     if photo.forecast:
@@ -90,13 +92,19 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     filled = light + quilt(cloth, scale, photo.variant, progress)
     if photo.forecast:
         blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1]
-        filled += FORECAST_SHARE * low_pass(expected - filled, hole, blur)
-    filled += _seam_correction(colours - filled, known & (gaps <= scale + 1.5), scale)
+        filled += _doubt(colours - filled, colours - light, rim) * low_pass(expected - filled, hole, blur)
+    filled += _seam_correction(colours - filled, rim, scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
     filled = np.where((known | (gaps > scale + 2))[..., None], colours, filled)
     if shadows and shadows.can_be_told:
         return PlaneFill(sheet, filled, np.dstack([core.astype(np.float32), shadows.lift(filled, core)]))
     return PlaneFill(sheet, filled, None)
+
+
+def _doubt(missed: np.ndarray, detail: np.ndarray, rim: np.ndarray) -> float:
+    """How far the forecast overrules the patches: hardly at all where they continue a pattern as it meets the rim."""
+    unexplained = np.abs(missed[rim]).sum() / (np.abs(detail[rim]).sum() + 1e-6)
+    return FORECAST_SHARE * float(np.clip((unexplained - PATTERN_FOUND) / (PATTERN_LOST - PATTERN_FOUND), 0, 1))
 
 
 def _search_scale(area: np.ndarray, share: float) -> int:

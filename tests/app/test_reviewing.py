@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 from driving import LEFT
@@ -20,9 +20,8 @@ def user(start, walk_truth, wall, tmp_path):
     return start(resources.SAMPLE_WALK, tmp_path / "given.txt")
 
 
-def test_one_key_leads_to_the_wrong_wall_and_its_old_place_shows_for_a_moment(user, walk_truth, wall, qtbot):
-    assert wall.id in user.window.reviewing.doubted
-    while user.document.selection != {wall.id}:
+def test_one_key_leads_to_the_wrong_wall(user, walk_truth, wall):
+    for _ in range(user.window.reviewing.doubted.index(wall.id) + 1):
         user.press("N")
     view = user.window.scene_view
     assert (view.position_of(user.on(wall.id)) - view.rect().center()).manhattanLength() < 10
@@ -30,12 +29,14 @@ def test_one_key_leads_to_the_wrong_wall_and_its_old_place_shows_for_a_moment(us
     assert worst_gap(user.document.layout, walk_truth) < 0.1
     assert wall.id not in user.window.reviewing.doubted
 
-    user.press("Ctrl+Z")
+
+def test_old_place_shows_for_a_moment(user, wall, qtbot):
+    view, seen = user.window.scene_view, []
+    user.press("5")
+    user.document.history.indexChanged.connect(lambda: QTimer.singleShot(200, lambda: seen.append(user.sees(view))))
     user.document.highlight(frozenset([wall.id]), None)
-    user.press("Return", wait=False)
-    qtbot.waitUntil(lambda: user.document.layout[wall.id] != user.window.reviewing._judged[wall.id], timeout=60_000)
-    with_old = user.sees(view)
-    qtbot.waitUntil(lambda: not np.array_equal(user.sees(view), with_old), timeout=5000)
+    user.press("Return")
+    qtbot.waitUntil(lambda: bool(seen) and not np.array_equal(user.sees(view), seen[0]), timeout=10_000)
 
 
 def test_rough_drag_hints_where_a_wall_belongs(user, walk_truth, wall):

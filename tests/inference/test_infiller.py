@@ -4,7 +4,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from examples import with_bent_corner, worst_gap
+from examples import longest_wall, with_bent_corner, worst_gap
 from roomwright import resources
 from roomwright.inference import Infill, estimate_layout, fix
 from roomwright.inference.layout.network import language
@@ -86,9 +86,8 @@ def test_grid_keeps_a_points_place_within_its_cell():
 
 def test_network_alone_finds_rooms_and_mends_a_corner(walk, walk_truth):
     assert volume_iou(estimate_layout(walk, proposer="network"), walk_truth) > 0.85
-    first, second = rooms(walk_truth)[0].walls[:2]
-    wrong = with_bent_corner(walk_truth, first, second)
-    assert worst_gap(fix(walk, wrong, Infill((first.id, second.id)), proposer="network"), walk_truth) < 0.1
+    wrong, ids = with_bent_corner(walk_truth, longest_wall(walk_truth))
+    assert worst_gap(fix(walk, wrong, Infill(ids), proposer="network"), walk_truth) < 0.1
 
 
 def test_network_alone_is_refused_for_a_photograph(room):

@@ -27,8 +27,8 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
     photograph_share: float = 0.12
     weight_decay: float = 0.01
     pixel_weight: float = 20.0
-    perceptual_weight: float = 1.0
-    style_weight: float = 80.0
+    perceptual_weight: float = 0.1
+    style_weight: float = 5.0
     adversarial_weight: float = 0.1
     critic_weight: float = 0.5
 
@@ -90,6 +90,8 @@ class InpaintingTask(Task):
         terms = {
             "hole": settings.pixel_weight * (errors * weights).sum() / weights.sum().clamp(min=1),
             "image": settings.pixel_weight * errors.mean(),
+            # Under L1 alone, a shadow that is there less than half the time is never lifted.
+            "squares": settings.pixel_weight * ((errors * errors).mean(dim=(1, 2)) + 1e-5).sqrt().mean(),
         }
         if settings.perceptual_weight or settings.style_weight:
             perceptual, style = feature_losses(made, goal)

@@ -1,5 +1,7 @@
 """A scan as evidence once the Transformer has read it, and what that proposes for a fix."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
@@ -19,6 +21,8 @@ PLAIN_WALL = 0.55  # a line of cells is thin, so even a sure wall has lower odds
 STEP = 0.02
 MIN_WIDTH, MIN_HEIGHT = 0.35, 0.3
 MAX_OFF_WALL = 0.25
+MAX_OUTLINES = 20
+BELIEF_WEIGHT, OUTLINE_WEIGHT = 0.65, 0.75
 OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
 
 
@@ -73,23 +77,26 @@ class ReadEvidence:
         return self._reader.infillings(tokens[~np.isin(ids, list(gone))], start, anchor)
 
     def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
-        """Each proposal is fitted to the points, and ranked by how much of the network's belief it explains."""
+        """Each proposal is fitted to the points, and ranked by the network's belief and by how the points draw it."""
         along = np.arange(STEP / 2, wall.length, STEP)
         spots = wall.ends[0] + along[:, None] * wall.direction
         sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
         offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
-        found = []
+        drawn, found = self.scan.apertures(wall) if self.searches else [], []
         for kind, which in OPENING_MAPS.items():
-            odds, votes = self.maps.at(which, spots), [aperture for aperture in offered if aperture.kind == kind]
+            odds, outlines = self.maps.at(which, spots), [a for a in drawn if a.kind == kind][:MAX_OUTLINES]
             believed = _believed(kind, along, odds, sills, heads)
-            for aperture in (*believed, *_agreed(votes)):
+            rough = (*believed, *_agreed([aperture for aperture in offered if aperture.kind == kind]))
+            for aperture in (*outlines, *(settled_aperture(self.scan.cloud, wall, a, self.scan.noise) for a in rough)):
                 inside = (aperture.start < along) & (along < aperture.end)
                 if inside.sum() * STEP >= MIN_WIDTH and aperture.head - aperture.sill >= MIN_HEIGHT:
-                    explained = max((aperture.iou(other) * other.score for other in believed), default=0)
-                    agreement = sum(aperture.iou(vote) for vote in votes if aperture.iou(vote) > 0.3)
-                    backing = agreement / max(sum(aperture.iou(vote) > 0.3 for vote in votes), 1)
-                    score = 0.85 * explained + 0.15 * backing if votes else explained
-                    found.append(settled_aperture(self.scan.cloud, wall, aperture, self.scan.noise, score))
+                    explained, outlined = (
+                        max((aperture.iou(other) ** power * other.score for other in others), default=0)
+                        for others, power in ((believed, 1), (outlines, 4))
+                    )
+                    belief = (explained + odds[inside].mean()) / 2
+                    score = BELIEF_WEIGHT * belief + OUTLINE_WEIGHT * outlined if self.searches else belief + 0.1
+                    found.append(replace(aperture, score=float(score)))
         return sorted(found, key=lambda aperture: -aperture.score)
 
 
@@ -126,6 +133,6 @@ def _believed(
         if stretches[left.argmax()] and own.sum() * STEP >= MIN_WIDTH:
             start, end = along[own][[0, -1]] + (-STEP / 2, STEP / 2)
             sill, head = (float(np.median(heights[own])) for heights in (sills, heads))
-            found.append(Aperture(kind, start, end, sill, head, float(odds[own].mean()) + 0.1))
+            found.append(Aperture(kind, start, end, sill, head, float(odds[own].mean())))
         left = np.where(ndimage.maximum_filter1d(own, 9), 0, left)
     return found

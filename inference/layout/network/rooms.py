@@ -13,7 +13,7 @@ from roomwright.inference.progress import Progress
 MAX_JOG = 0.12
 SAME_ROOM = 0.2
 SAMPLING = 0.16
-FLOOR_REWARD, VOTE_REWARD, SWALLOWED_WALL_COST = 1.0, 0.5, 6.0
+FLOOR_REWARD, VOTE_REWARD, SWALLOWED_WALL_COST = 1.0, 0.4, 15.0
 MAX_OVERLAP = 0.04  # metres by which two rooms may reach into each other
 
 

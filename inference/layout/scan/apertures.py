@@ -101,7 +101,7 @@ def find_apertures(cloud: Cloud, wall: Wall, noise: float) -> list[Aperture]:
     return sorted((aperture for aperture in found if aperture.score > 0.1), key=lambda aperture: -aperture.score)
 
 
-def settled_aperture(cloud: Cloud, wall: Wall, rough: Aperture, noise: float, score: float) -> Aperture:
+def settled_aperture(cloud: Cloud, wall: Wall, rough: Aperture, noise: float) -> Aperture:
     """With each side on the nearest stroke of points. A door stands on the floor."""
     along, front = wall.local(cloud.points)
     near = (np.abs(front) < 2 * noise + 0.015) & (along > rough.start - 0.2) & (along < rough.end + 0.2)
@@ -113,7 +113,7 @@ def settled_aperture(cloud: Cloud, wall: Wall, rough: Aperture, noise: float, sc
         for values, guess in ((beside, rough.start), (beside, rough.end), (across, rough.sill), (across, rough.head))
     )
     sill = wall.floor if rough.kind == "door" else max(sill, wall.floor)
-    return Aperture(rough.kind, max(start, 0), min(end, wall.length), sill, min(head, wall.top), score)
+    return Aperture(rough.kind, max(start, 0), min(end, wall.length), sill, min(head, wall.top), rough.score)
 
 
 def _recessed_windows(view: Elevation, wall: Wall) -> list[Aperture]:

@@ -81,7 +81,7 @@ class Generator(nn.Module):
     def __init__(self, config: GeneratorConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.full, self.halved = _conv(16 + 3 * GUESSES + 4, width), _conv(width, 2 * width, 4, 2)
+        self.full, self.halved = _conv(18 + 3 * GUESSES, width, 1), _conv(width, 2 * width, 4, 2)
         self.backbone = nn.Sequential(
             _conv(2 * width, 4 * width, 4, 2), *(DilatedBlock(4 * width, d) for d in DILATIONS)
         )
@@ -91,10 +91,12 @@ class Generator(nn.Module):
             for own in (4 * width, 2 * width)
         )
         self.ups = nn.ModuleList(
-            nn.Sequential(nn.Conv2d(own, 2 * own, 1), nn.PixelShuffle(2)) for own in (4 * width, 2 * width)
+            nn.Sequential(nn.Conv2d(own, own // 2, 1), nn.Upsample(scale_factor=2, mode="bilinear"))
+            for own in (4 * width, 2 * width)
         )
-        last = nn.Conv2d(width, GUESSES + 6, 3, padding=1)
-        nn.init.zeros_(last.weight)
+        last = nn.Conv2d(width, GUESSES + 7, 1)
+        for parameter in last.parameters():
+            nn.init.zeros_(parameter)
         self.finish = nn.Sequential(_conv(width, width), last)
         self.to(memory_format=torch.channels_last)
 
@@ -106,7 +108,7 @@ class Generator(nn.Module):
             fills, doubts = guides.guesses(view, colours, known.float(), ids, self.config.boundaries)
             first = torch.where(known, colours, fills[:, 1])
             # Differences are small, and are shown apart so that half precision keeps them.
-            shown = [first + 0.8, 4 * (first - fills[:, 0]), (4 * (fills - first[:, None])).flatten(1, 2), doubts]
+            shown = [first + 0.8, (4 * (fills - first[:, None])).flatten(1, 2), doubts]
             lines = guides.boundary_lines(view, ids) * self.config.boundaries
             places = [
                 view.latitudes[:, None, :, None],
@@ -121,7 +123,8 @@ class Generator(nn.Module):
         halved = self.halved(full)
         x, styles = self.backbone(halved), self.style and self.style(first + 0.8, known.float(), planes[0])
         for block, up, own, skipped in zip(self.blocks, self.ups, planes, (halved, full), strict=True):
-            x = up(block(x, styles, own) if self.style else block(x)) + skipped
-        choice, change, gain = self.finish(x).float().split([GUESSES, 3, 3], dim=1)
-        fill = (choice.softmax(dim=1)[:, :, None] * fills).sum(dim=1) + 0.3 * change
-        return torch.where(known, colours + 0.3 * gain * relight, fill)
+            x = up(block(x, styles, own) if self.style else block(x)).to(skipped.dtype) + skipped
+        choice, change, gain, shade = self.finish(x).float().split([GUESSES, 3, 3, 1], dim=1)
+        fill = ((3 * choice).softmax(dim=1)[:, :, None] * fills).sum(dim=1) + 0.1 * change
+        lift = 0.1 * gain + shade * (fills[:, 2] - fills[:, 1])
+        return torch.where(known, colours + lift * relight, fill)

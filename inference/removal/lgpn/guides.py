@@ -12,7 +12,8 @@ from roomwright.scene.planes import RoomPlanes
 
 PLANES = 12  # floor, ceiling, and ids that the walls take in turn
 FAR = 1e4
-GUESSES = 4
+GUESSES = 5
+SHADOW_CELLS = 5  # how far round a hole is taken to be in its shadow, in cells of four pixels
 
 
 class View(NamedTuple):
@@ -55,21 +56,24 @@ def boundary_lines(view: View, ids: Tensor) -> Tensor:
 
 
 def guesses(view: View, colours: Tensor, known: Tensor, ids: Tensor, with_layout: bool) -> tuple[Tensor, Tensor]:
-    """(n, GUESSES, 3, rows, columns) fills, and (n, 4, rows, columns) of doubt in the last two.
+    """(n, GUESSES, 3, rows, columns) fills, and (n, 5, rows, columns) of doubt in them.
 
-    They carry colour in from all round, from the same plane only, up and down, and along the walls at one height.
+    They carry colour in from all round, from the same plane, from that plane beyond the hole's shadow, up and down,
+    and along the walls at one height.
     """
     known_colours = torch.cat([colours * known, known], dim=1)
-    anywhere = F.interpolate(_spread(F.avg_pool2d(known_colours, 2)), scale_factor=2, mode="bilinear")
+    cells, side = F.avg_pool2d(known_colours, 4), 2 * SHADOW_CELLS + 1
+    anywhere, nearness = _spread(cells), F.avg_pool2d(1 - cells[:, 3:], side, 1, SHADOW_CELLS)
+    clear = cells * (1.002 - 12 * nearness).clamp(min=0.002)
     upright = _bridged(known_colours.mT).mT
-    if not with_layout:
-        level = _bridged(known_colours)
-        return torch.stack([anywhere, anywhere, upright[:, :3], level[:, :3]], 1), torch.cat(
-            [upright[:, 3:], level[:, 3:]], 1
-        )
-    level = _along_walls(view, known_colours)
-    fills = [anywhere, _within_planes(known_colours, ids, anywhere), upright[:, :3], level[:, :3]]
-    return torch.stack(fills, dim=1), torch.cat([upright[:, 3:], level[:, 3:]], dim=1)
+    level = _along_walls(view, known_colours) if with_layout else _bridged(known_colours)
+    on_planes = [_within_planes(sums, ids, anywhere) for sums in (cells, clear)]
+    fills = [_enlarged(anywhere), *on_planes, upright[:, :3], level[:, :3]]
+    return torch.stack(fills, dim=1), torch.cat([upright[:, 3:], level[:, 3:], _enlarged(nearness.sqrt())], dim=1)
+
+
+def _enlarged(cells: Tensor) -> Tensor:
+    return F.interpolate(cells, scale_factor=4, mode="bilinear")
 
 
 def _spread(sums: Tensor) -> Tensor:
@@ -82,13 +86,12 @@ def _spread(sums: Tensor) -> Tensor:
     return torch.lerp(coarse, means, (2.5 * weights).clamp(max=1))
 
 
-def _within_planes(known_colours: Tensor, ids: Tensor, otherwise: Tensor) -> Tensor:
+def _within_planes(cells: Tensor, ids: Tensor, otherwise: Tensor) -> Tensor:
     # Neighbouring walls differ in this, and those that agree are far enough apart.
     groups = torch.where(ids < 2, ids, 2 + ids % 3)
-    members = F.avg_pool2d(one_hot(groups, 5), 4)
-    sums = (members == 1)[:, :, None] * F.avg_pool2d(known_colours, 4)[:, None]
-    sums += 1e-5 * F.avg_pool2d(torch.cat([otherwise, torch.ones_like(otherwise[:, :1])], dim=1), 4)[:, None]
-    fields = F.interpolate(_spread(sums.flatten(0, 1)), scale_factor=4, mode="bilinear").unflatten(0, (len(ids), -1))
+    sums = (F.avg_pool2d(one_hot(groups, 5), 4) == 1)[:, :, None] * cells[:, None]
+    sums += 1e-6 * torch.cat([otherwise, torch.ones_like(otherwise[:, :1])], dim=1)[:, None]
+    fields = _enlarged(_spread(sums.flatten(0, 1))).unflatten(0, (len(ids), -1))
     return fields.gather(1, groups[:, None, None].expand(-1, 1, 3, -1, -1))[:, 0]
 
 
