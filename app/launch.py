@@ -1,6 +1,7 @@
 """Starting the window."""
 
 import signal
+import sys
 from pathlib import Path
 
 from PySide6.QtGui import QIcon
@@ -11,6 +12,8 @@ from roomwright.app.window import MainWindow
 
 
 def open_window(paths: list[Path], device: str | None = None) -> MainWindow:
+    # PyTorch loads Triton where it is installed, and Triton's LLVM crashes beside that of Mesa. Nothing here needs it.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     window = MainWindow(device)
     window.setWindowIcon(QIcon(str(resources.ICONS / "roomwright.svg")))
     window.show()
