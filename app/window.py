@@ -194,7 +194,7 @@ class MainWindow(QMainWindow):
     def _show_highlight(self) -> None:
         selection, hover = self.document.selection, self.document.hover
         colours = dict.fromkeys(
-            self.reviewing.doubted if self.menus.actions["doubts"].isChecked() else (), style.DOUBTED
+            self.reviewing.doubted if self.menus.actions["doubts"].isChecked() and not self.tool.needs_photograph else (), style.DOUBTED
         )
         colours |= ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
         self.photo_pane.draw(highlights=colours)
@@ -209,7 +209,7 @@ class MainWindow(QMainWindow):
         self.menus.actions[tool.name.lower()].setChecked(True)
         self.status.show_hint(tool.value)
         self.fixing.point(None)
-        self.show_masks()
+        self._show_highlight()
 
     def estimate(self) -> None:
         self.fixing.estimate(self.status.device.setText)

@@ -88,7 +88,7 @@ def clicked_object(level: Panorama, ray: np.ndarray, device: str | None, progres
     logits, scores = offered.pred_masks[0, 0].cpu().numpy(), offered.iou_scores[0, 0].cpu().numpy()
     areas = np.maximum((logits > 0).sum(axis=(1, 2)), 1)
     on_bare = (sphere.look_at(bare, _rays(crop.axes, logits.shape[1])) * (logits > 0)).sum(axis=(1, 2)) / areas
-    best = logits[(scores + 0.25 * np.log(areas) - 1.5 * on_bare).argmax()]
+    best = logits[(scores + 0.8 * np.log(areas) - 4 * on_bare).argmax()]
     x, y = np.moveaxis(_pixels(crop.axes, sphere.all_directions(WIDTH).astype(np.float32), len(best)), -1, 0)
     return _grown(cv2.remap(best, x, y, cv2.INTER_LINEAR, borderValue=(-10,)) > 0, MARGIN)
 

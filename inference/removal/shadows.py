@@ -6,7 +6,7 @@ Its core has edges that no gain can hide, so it is filled like the hole. What is
 import cv2
 import numpy as np
 
-from roomwright.inference.removal.smooth import distance_from, low_pass, resize
+from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize
 
 # In metres.
 SHADOW_REACH = 0.5
@@ -74,4 +74,9 @@ class Shadows:
         darkness = self._darkness(colours, surface, 0.06)
         fade = np.clip(2 - 2 * self._gaps / SHADOW_REACH, 0, 1)
         inside = cv2.GaussianBlur(surface.astype(np.float32), (0, 0), max(0.02 / self._step, 0.7))
-        return resize(np.clip(np.minimum(darkness, DARKEST - darkness), 0, None) * fade * inside, self._size)
+        lift = np.clip(np.minimum(darkness, DARKEST - darkness), 0, None) * fade * inside
+        # The hole's edge gets what lies just outside it does, or it would show beside a curtain, which gets nothing.
+        outside = self._gaps > 0.03
+        at_rim = membrane(cv2.merge([lift.astype(np.float32)] * 3), outside)[..., 0]
+        depth = np.minimum(distance_from(outside) * self._step / BETWEEN_LEGS, 1)
+        return resize((at_rim + depth * (lift - at_rim)).astype(np.float32), self._size)

@@ -86,6 +86,7 @@ def test_export_tidies_the_text(run):
 def test_generate_skips_what_is_there(run):
     run("generate panoramas out --seed 4 --width 256 --samples 2")
     names = {"furnished.png", "empty.png", "classes.png", "objects.png", "mask.png", "layout.txt"}
+    names |= {"thinned.png", "thinned_mask.png"}
     assert {path.name for path in Path("out/room_0000004").iterdir()} == names
     run("generate scans out --seed 4")
     Path("out/aria_0000004/ase_scene_language.txt").write_text("kept")

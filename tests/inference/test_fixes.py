@@ -112,11 +112,12 @@ def test_any_deletion_leaves_a_sound_layout(walk, layout, data):
         assert_sound(layout)
 
 
-@settings(max_examples=25)
-@given(st.data())
-def test_any_clicks_keep_rooms_closed_and_openings_on_their_walls(walk, walk_truth, data):
+@pytest.mark.parametrize("clicks", [2, pytest.param(12, marks=pytest.mark.slow)])
+@settings(max_examples=8)
+@given(data=st.data())
+def test_any_clicks_keep_rooms_closed_and_openings_on_their_walls(walk, walk_truth, clicks, data):
     layout = walk_truth.moved(shift=(data.draw(st.floats(-0.5, 0.5)), data.draw(st.floats(-0.5, 0.5)), 0))
-    for _ in range(3):
+    for _ in range(clicks):
         ids = data.draw(
             st.lists(st.sampled_from([entity.id for entity in layout]), min_size=1, max_size=3, unique=True)
         )

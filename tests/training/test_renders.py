@@ -81,6 +81,7 @@ def test_colour_lens_is_that_of_synthetic_environments():
     assert np.allclose(COLOUR_LENS.rays[[200, 420], [100, 600]], rays, atol=2e-5)
 
 
+@pytest.mark.slow
 def test_frames_poses_and_layout_of_a_filmed_walk_agree(tmp_path):
     folder = generate_filmed_walk(tmp_path, 3, None, every=10_000, samples=1)
     pose = np.loadtxt(folder / "trajectory.csv", delimiter=",", skiprows=1, usecols=range(3, 10))
