@@ -26,7 +26,7 @@ class Action:
     tool: Tool | None = None
 
 
-def menus(window: "MainWindow") -> dict[str, list[Action | None]]:
+def menus(window: MainWindow) -> dict[str, list[Action | None]]:
     """None is a separator."""
     document, files, painting, fixing = window.document, window.files, window.painting, window.fixing
     retouching = window.retouching

@@ -45,7 +45,7 @@ class Removal:
     def _columns(self) -> np.ndarray:
         return self.mask(ROUGH_WIDTH).max(axis=0)
 
-    def touches(self, other: "Removal") -> bool:
+    def touches(self, other: Removal) -> bool:
         grown = cv2.dilate(self.mask(ROUGH_WIDTH).view(np.uint8), np.ones((5, 5), np.uint8))
         return bool(grown[other.mask(ROUGH_WIDTH)].any())
 

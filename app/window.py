@@ -194,7 +194,10 @@ class MainWindow(QMainWindow):
     def _show_highlight(self) -> None:
         selection, hover = self.document.selection, self.document.hover
         colours = dict.fromkeys(
-            self.reviewing.doubted if self.menus.actions["doubts"].isChecked() and not self.tool.needs_photograph else (), style.DOUBTED
+            self.reviewing.doubted
+            if self.menus.actions["doubts"].isChecked() and not self.tool.needs_photograph
+            else (),
+            style.DOUBTED,
         )
         colours |= ({} if hover is None else {hover: style.HOVERED}) | dict.fromkeys(selection, style.SELECTED)
         self.photo_pane.draw(highlights=colours)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import torch
 
 
-def choose_device(name: str | None = None) -> "torch.device":
+def choose_device(name: str | None = None) -> torch.device:
     """The named device, or else CUDA, Metal or the CPU, whichever is present first."""
     import torch
 
@@ -20,7 +20,7 @@ def choose_device(name: str | None = None) -> "torch.device":
         raise RoomwrightError(f"The device {name!r} is not available here. Try cpu, cuda or mps.") from error
 
 
-def quick_arithmetic(device: "torch.device") -> "torch.autocast":
+def quick_arithmetic(device: torch.device) -> torch.autocast:
     """bfloat16 on the CPUs that have it in hardware, where it halves the time. Emulated, it would be slower."""
     import torch
 

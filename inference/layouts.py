@@ -133,7 +133,7 @@ def _evidence(
     return PhotoEvidence(*_look_at(scene, device, progress), room.floor, room.ceiling)
 
 
-def _look_at(panorama: Panorama, device: str | None, progress: Progress) -> tuple["Reading", Edges]:
+def _look_at(panorama: Panorama, device: str | None, progress: Progress) -> tuple[Reading, Edges]:
     # Imported here because it brings in torch.
     progress(0.0, "Loading the model")
     from roomwright.inference.panorama.reading import read_panorama

@@ -68,7 +68,7 @@ class Wall:
         offsets = points[..., :2] - self.ends[0]
         return offsets @ self.direction, offsets @ self.normal
 
-    def reversed(self) -> "Wall":
+    def reversed(self) -> Wall:
         return replace(self, a=self.b, b=self.a)
 
 
@@ -158,7 +158,7 @@ class Layout:
                 yield candidate
             candidate += 1
 
-    def updated(self, entities: Iterable[Entity] = (), without: Iterable[int] = ()) -> "Layout":
+    def updated(self, entities: Iterable[Entity] = (), without: Iterable[int] = ()) -> Layout:
         """Entities take the place of those with their ids; new ones go last."""
         gone = set(without)
         merged = {e.id: e for e in self if e.id not in gone} | {e.id: e for e in entities}
@@ -168,7 +168,7 @@ class Layout:
             openings=tuple(e for e in merged.values() if isinstance(e, Opening)),
         )
 
-    def moved(self, turn: float = 0.0, shift: Point = (0.0, 0.0, 0.0), scale: float = 1.0) -> "Layout":
+    def moved(self, turn: float = 0.0, shift: Point = (0.0, 0.0, 0.0), scale: float = 1.0) -> Layout:
         """Scaled about the origin, turned counter-clockwise by `turn` radians, then shifted."""
         matrix = rotation_z(turn) * scale
 
@@ -185,7 +185,7 @@ class Layout:
             ),
         )
 
-    def measured(self, shown: float, true: float) -> "Layout":
+    def measured(self, shown: float, true: float) -> Layout:
         """A panorama's layout, scaled so that a length that was `shown` has its `true` value."""
         if not (shown > 0 and 0 < true < np.inf):
             raise RoomwrightError("A length must be more than 0.")

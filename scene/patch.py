@@ -16,7 +16,7 @@ class Region:
     width: int
 
     @staticmethod
-    def around(mask: np.ndarray, margin: int = 0) -> "Region":
+    def around(mask: np.ndarray, margin: int = 0) -> Region:
         """The smallest one that holds a mask that is not empty."""
         height, width = mask.shape
         rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0))

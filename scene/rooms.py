@@ -41,7 +41,7 @@ class Chain:
     def ceiling(self) -> float:
         return float(np.median([wall.top for wall in self.walls]))
 
-    def reversed(self) -> "Chain":
+    def reversed(self) -> Chain:
         return Chain(tuple(wall.reversed() for wall in self.walls[::-1]), self.closed)
 
 

@@ -24,7 +24,7 @@ class Pose:
         return np.array([np.cos(np.radians(self.yaw)), np.sin(np.radians(self.yaw))])
 
     @staticmethod
-    def facing(position: np.ndarray, target: np.ndarray) -> "Pose":
+    def facing(position: np.ndarray, target: np.ndarray) -> Pose:
         yaw = np.degrees(np.arctan2(target[1] - position[1], target[0] - position[0]))
         return Pose(float(position[0]), float(position[1]), float(position[2]), float(yaw))
 
@@ -37,7 +37,7 @@ class Trajectory:
     positions: np.ndarray
     quaternions: np.ndarray
 
-    def every(self, step: int) -> "Trajectory":
+    def every(self, step: int) -> Trajectory:
         return Trajectory(self.times[::step], self.positions[::step], self.quaternions[::step])
 
 

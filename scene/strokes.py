@@ -29,7 +29,7 @@ class Stroke:
     rings: tuple[np.ndarray, ...] = ()
 
     @staticmethod
-    def tracing(mask: np.ndarray, width: float, corner: tuple[float, float]) -> "Stroke":
+    def tracing(mask: np.ndarray, width: float, corner: tuple[float, float]) -> Stroke:
         """Of a mask that starts at pixel `corner` of a panorama `width` pixels wide."""
         beyond_poles = np.pad(mask, ((1, 1), (0, 0)), "edge").view(np.uint8)
         contours, _ = cv2.findContours(beyond_poles, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)

@@ -17,7 +17,7 @@ class Stretch:
     matrix: np.ndarray
 
     @staticmethod
-    def draw(layout: Layout, rng: np.random.Generator) -> "Stretch":
+    def draw(layout: Layout, rng: np.random.Generator) -> Stretch:
         x, y = max(layout.walls, key=lambda wall: wall.length).direction
         factors = np.exp(rng.uniform(-0.25, 0.35, 2)) * np.array([rng.choice([-1, 1]), 1])
         return Stretch(rotation_z(rng.uniform(0, 2 * np.pi)) @ np.diag([*factors, 1]) @ rotation_z(np.arctan2(y, x)).T)
@@ -48,7 +48,7 @@ class Grade:
     curves: np.ndarray
 
     @staticmethod
-    def draw(rng: np.random.Generator) -> "Grade":
+    def draw(rng: np.random.Generator) -> Grade:
         strength = rng.choice([0.5, 1, 1, 2])
         saturation, warmth = rng.uniform(0.5, 1.3), rng.normal(0.02, 0.08) * strength
         gains = rng.normal(0, 0.14) * strength + warmth * np.array([1, 0.3, -1.3]) + rng.normal(0, 0.02, 3)

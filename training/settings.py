@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.formats import naming
@@ -65,10 +65,7 @@ class Folders:
     start: Path | None = None
 
 
-S = TypeVar("S", bound=Settings)
-
-
-def configured(defaults: S, file: Path | None, assignments: Iterable[str]) -> S:
+def configured[S: Settings](defaults: S, file: Path | None, assignments: Iterable[str]) -> S:
     """The defaults, changed by a TOML file and then by `name=value` words."""
     values: dict[str, Any] = {}
     if file:

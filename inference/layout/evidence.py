@@ -21,7 +21,7 @@ class Line:
     reach: tuple[float, float] = (-np.inf, np.inf)
 
     @staticmethod
-    def through(a: np.ndarray, b: np.ndarray) -> "Line":
+    def through(a: np.ndarray, b: np.ndarray) -> Line:
         return Line(a, (b - a) / max(np.linalg.norm(b - a), 1e-12))
 
     @property
@@ -37,7 +37,7 @@ class Line:
     def across(self, spots: np.ndarray) -> np.ndarray:
         return (spots - self.origin) @ self.normal
 
-    def meet(self, other: "Line") -> np.ndarray | None:
+    def meet(self, other: Line) -> np.ndarray | None:
         """None if the two are too nearly parallel to have a definite corner."""
         sine = cross(self.direction, other.direction)
         return self.at(cross(other.origin - self.origin, other.direction) / sine) if abs(sine) > 0.1 else None
@@ -58,11 +58,11 @@ class Aperture:
     def area(self) -> float:
         return (self.end - self.start) * (self.head - self.sill)
 
-    def shared_area(self, other: "Aperture") -> float:
+    def shared_area(self, other: Aperture) -> float:
         wide = min(self.end, other.end) - max(self.start, other.start)
         return max(wide, 0) * max(min(self.head, other.head) - max(self.sill, other.sill), 0)
 
-    def iou(self, other: "Aperture") -> float:
+    def iou(self, other: Aperture) -> float:
         shared = self.shared_area(other)
         return shared / max(self.area + other.area - shared, 1e-9)
 

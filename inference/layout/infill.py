@@ -64,7 +64,7 @@ class Run:
     def is_whole_room(self) -> bool:
         return self.chain.closed and self.count == len(self.chain.walls)
 
-    def over_steps(self) -> Iterator["Run"]:
+    def over_steps(self) -> Iterator[Run]:
         """The run together with each neighbour that is only a step in a wall, and so holds it in place."""
         for offset, start in ((-1, self.first - 1), (self.count, self.first)):
             if (wall := self.wall(offset)) and wall.length < MAX_STEP and self.count + 3 <= len(self.chain.walls):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from roomwright.inference.layout.network.reading import ScanReader
 
 _evidence: WeakKeyDictionary[Scan, ScanEvidence] = WeakKeyDictionary()
-_readers: WeakKeyDictionary[Scan, "ScanReader"] = WeakKeyDictionary()
+_readers: WeakKeyDictionary[Scan, ScanReader] = WeakKeyDictionary()
 
 
 def estimate_walls(scan: Scan, proposer: Proposer, device: str | None, progress: Progress) -> tuple[Layout, Evidence]:
@@ -57,7 +57,7 @@ def _geometry_of(scan: Scan) -> ScanEvidence:
     return _evidence[scan]
 
 
-def _reader_of(scan: Scan, device: str | None, progress: Progress) -> "ScanReader":
+def _reader_of(scan: Scan, device: str | None, progress: Progress) -> ScanReader:
     from roomwright.inference.layout.network.reading import ScanReader
 
     if scan not in _readers:

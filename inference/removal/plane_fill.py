@@ -26,7 +26,7 @@ FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, an
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
 PATTERN_FOUND, PATTERN_LOST = 0.5, 0.9  # shares of the detail at the rim that the patches miss
-FORECAST_GUIDE, FORECAST_SHARE, FORECAST_BLUR = 1.0, 0.6, 1.5  # the blur is in the network's pixels
+FORECAST_SHARE, FORECAST_BLUR = 0.3, 2.5  # the blur is in the network's pixels
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 
 
@@ -81,16 +81,12 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     gaps = distance_from(hole)
     rim = known & (gaps <= scale + 1.5)
 
-    guides, sigma = [_guides(photo.planes, sheet), FITTING_GUIDE * fittings], LIGHT_SIGMA * PATCH * scale
-    if photo.forecast:
-        expected = _coarse(photo.forecast.colours, u, v, width)
-        light = low_pass(np.where(known[..., None], colours, expected), known | hole, sigma)
-        guides.append(FORECAST_GUIDE * (expected - light).mean(axis=2) * on_plane)
-    else:
-        light = low_pass(colours, known, sigma)
-    cloth = Cloth(colours - light, light, hole, known, usable, np.dstack(guides))
+    light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
+    guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])
+    cloth = Cloth(colours - light, light, hole, known, usable, guides)
     filled = light + quilt(cloth, scale, photo.variant, progress)
     if photo.forecast:
+        expected = _coarse(photo.forecast.colours, u, v, width)
         blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1]
         filled += _doubt(colours - filled, colours - light, rim) * low_pass(expected - filled, hole, blur)
     filled += _seam_correction(colours - filled, rim, scale)

@@ -22,7 +22,7 @@ class Sheet:
     shape: tuple[int, int]
 
     @staticmethod
-    def around(plane: Plane, rays: np.ndarray, margin: float, width: int) -> "Sheet":
+    def around(plane: Plane, rays: np.ndarray, margin: float, width: int) -> Sheet:
         """Covers what `rays` (n, 3) see, and `margin` metres round it, for a panorama `width` pixels wide."""
         spots = plane.spots(rays)
         step = float(np.percentile(np.linalg.norm(plane.points(*spots.T), axis=0), 15)) * 2 * np.pi / width

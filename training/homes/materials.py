@@ -112,7 +112,7 @@ class Palette:
     lamplight: Colour
 
     @staticmethod
-    def draw(dice: Dice, tiled: bool) -> "Palette":
+    def draw(dice: Dice, tiled: bool) -> Palette:
         wall, timberwork = _wall_finish(dice, 7, tiled), wood(dice)
         ceilings = {
             Material(pale(dice)): 10.0,

@@ -37,7 +37,7 @@ class Survey:
     stands: np.ndarray
 
     @staticmethod
-    def of(scan: Scan, layout: Layout, rng: np.random.Generator) -> "Survey":
+    def of(scan: Scan, layout: Layout, rng: np.random.Generator) -> Survey:
         if not (loops := rooms(layout)):
             raise RoomwrightError("Its layout has no closed room.")
         points, weights, walk = thinned(scan)
@@ -55,7 +55,7 @@ class Survey:
             save_file({name: np.ascontiguousarray(array) for name, array in vars(self).items()}, scratch)
 
     @staticmethod
-    def read(path: Path) -> "Survey":
+    def read(path: Path) -> Survey:
         return Survey(**load_file(path))
 
 

@@ -34,7 +34,7 @@ class Labelled:
             np.savetxt(folder / "trust.txt", self.trust, "%.3f")
 
     @staticmethod
-    def read(folder: Path) -> "Labelled":
+    def read(folder: Path) -> Labelled:
         trust = np.loadtxt(path, np.float32) if (path := folder / "trust.txt").exists() else None
         image, surfaces = read_picture(folder / "furnished.jpg"), read_picture(folder / "classes.png")
         return Labelled(image, surfaces, scenescript.read(folder / "layout.txt"), trust)

@@ -21,7 +21,7 @@ class Daylight:
     view: np.ndarray
 
     @staticmethod
-    def draw(dice: Dice, night_allowed: bool, sunny_side: float) -> "Daylight":
+    def draw(dice: Dice, night_allowed: bool, sunny_side: float) -> Daylight:
         """The sun, if it is out, stands near the bearing `sunny_side`."""
         night = night_allowed and dice.chance(0.12)
         blue = dice.uniform(0, 0.25)

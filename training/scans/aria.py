@@ -34,7 +34,7 @@ class Walk:
     layout: Layout
     frame: str
 
-    def in_device_frame(self, turn: float) -> "Walk":
+    def in_device_frame(self, turn: float) -> Walk:
         """As MPS gives it: the origin where the walk began, and an arbitrary heading."""
         matrix, (x, y, z) = rotation_z(turn), -self.trajectory.positions[0]
         turned = (Rotation.from_matrix(matrix) * Rotation.from_quat(self.trajectory.quaternions)).as_quat()

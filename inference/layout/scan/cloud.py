@@ -33,7 +33,7 @@ class Cloud:
     walk: np.ndarray
 
     @staticmethod
-    def of(scan: Scan) -> "Cloud":
+    def of(scan: Scan) -> Cloud:
         if len(scan.points) < MIN_POINTS:
             raise RoomwrightError(f"The scan has {len(scan.points)} usable points; a layout needs {MIN_POINTS}.")
         points, weights, walk = thinned(scan)
