@@ -64,11 +64,10 @@ def test_removal_is_hidden_redone_locked_and_taken_back(without_chair, room_trut
 
 def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(without_chair, tmp_path):
     user, original = without_chair, without_chair.document.picture.original[0]
-    hole = user.document.patches[0].region.cut(shown(user) != original)[~user.document.patches[0].hole]
-    assert hole.any()
+    (patch,) = user.document.patches
+    assert patch.region.cut(shown(user) != original)[~patch.hole].any()
     user.window.removal_list.light.setValue(0)
-    mask = user.document.state.removals[0].mask(WIDTH)
-    assert np.array_equal(shown(user)[~mask], original[~mask])
+    assert not patch.region.cut(shown(user) != original)[~patch.hole].any()
 
     user.press("R")
     user.drag([SEAT])
