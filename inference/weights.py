@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,15 @@ def save_weights(network: torch.nn.Module, config: Any, path: Path) -> None:
         save_file(
             {name: t.contiguous() for name, t in tensors.items()}, scratch, {"config": json.dumps(asdict(config))}
         )
+
+
+@cache
+def load_network[N: torch.nn.Module](kind: type[N], config: type, path: Path, device: torch.device) -> N:
+    """Ready to run, and loaded once. `config` is the dataclass that its constructor takes."""
+    settings, tensors = read_weights(path)
+    network = kind(config(**settings))
+    network.load_state_dict(tensors)
+    return network.to(device).eval()
 
 
 def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:

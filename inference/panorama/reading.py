@@ -1,7 +1,6 @@
 """Running the network on a photograph. The result is kept for as long as the photograph is."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -13,7 +12,7 @@ from roomwright.inference.backbone import load_backbone
 from roomwright.inference.devices import choose_device, quick_arithmetic
 from roomwright.inference.panorama import network
 from roomwright.inference.progress import Progress, part, silent
-from roomwright.inference.weights import read_weights
+from roomwright.inference.weights import load_network
 from roomwright.scene import Panorama, sphere
 
 UNSEEN_DOUBT = 6
@@ -34,14 +33,6 @@ class Reading:
 _readings: WeakKeyDictionary[Panorama, Reading] = WeakKeyDictionary()
 
 
-@cache
-def load_head(path: Path, device: torch.device) -> network.PanoramaHead:
-    config, tensors = read_weights(path)
-    head = network.PanoramaHead(network.HeadConfig(**config))
-    head.load_state_dict(tensors)
-    return head.to(device).eval()
-
-
 def read_panorama(panorama: Panorama, device: str | None, progress: Progress) -> Reading:
     if panorama not in _readings:
         _readings[panorama] = read_with(resources.PANORAMA_WEIGHTS, panorama, choose_device(device), progress)
@@ -50,7 +41,10 @@ def read_panorama(panorama: Panorama, device: str | None, progress: Progress) ->
 
 @torch.no_grad()
 def read_with(weights: Path, panorama: Panorama, device: torch.device, progress: Progress = silent) -> Reading:
-    backbone, head = load_backbone(device, part(progress, 0, 0.3)), load_head(weights, device)
+    backbone, head = (
+        load_backbone(device, part(progress, 0, 0.3)),
+        load_network(network.PanoramaHead, network.HeadConfig, weights, device),
+    )
     small = sphere.resized(panorama.rgb, network.INPUT_WIDTH)
     views = []
     # The backbone sees a seam where there is none, so it looks twice: the second time turned about, in a mirror.

@@ -12,8 +12,8 @@ from roomwright.inference.layout.network.decoding import decode
 from roomwright.inference.layout.network.grid import CELL, REACH, packed, sliced
 from roomwright.inference.layout.network.language import ORDERINGS, WORD, A, B, Part, Word
 from roomwright.inference.layout.network.model import Infiller, InfillerConfig
-from roomwright.inference.layout.network.reading import load_infiller
 from roomwright.inference.layout.network.rooms import proposed_loops
+from roomwright.inference.weights import load_network
 from roomwright.scene import RoomwrightError
 from roomwright.scene.metrics import average_f1, volume_iou
 from roomwright.scene.rooms import rooms
@@ -70,7 +70,7 @@ def test_even_random_weights_decode_within_the_grammar(start):
 
 @torch.no_grad()
 def test_cache_gives_what_reading_everything_again_does(survey):
-    model = load_infiller(resources.INFILLING_WEIGHTS, torch.device("cpu"))
+    model = load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, torch.device("cpu"))
     example = draw_example(survey, model.config, np.random.default_rng(0))
     encoded, tokens = model.encode(torch.from_numpy(example["points"])[None]), torch.from_numpy(example["tokens"])[None]
     stepped, _ = model.read(encoded, tokens[:, 5:6].expand(3, -1, -1), model.read(encoded, tokens[:, :5])[1])

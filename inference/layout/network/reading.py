@@ -1,9 +1,7 @@
 """Running the Transformer on a scan: over all of it, in overlapping parts, and round someone who asks for a fix."""
 
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -18,19 +16,11 @@ from roomwright.inference.layout.network.language import Anchor, Part, Word
 from roomwright.inference.layout.network.model import Encoded, Infiller, InfillerConfig
 from roomwright.inference.layout.scan.cloud import MIN_POINTS, Cloud
 from roomwright.inference.progress import Progress
-from roomwright.inference.weights import read_weights
+from roomwright.inference.weights import load_network
 
 STRIDE = 88  # cells between parts, so that a room of 8 m lies wholly in one
 LEAST_VIEWS = 4
 WHOLE_SAMPLES, LOCAL_SAMPLES = 4, 8
-
-
-@cache
-def load_infiller(path: Path, device: torch.device) -> Infiller:
-    config, tensors = read_weights(path)
-    model = Infiller(InfillerConfig(**config))
-    model.load_state_dict(tensors)
-    return model.to(device).eval()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +37,11 @@ class PlanMaps:
 
 class ScanReader:
     def __init__(self, cloud: Cloud, angle: float, device: torch.device, progress: Progress) -> None:
-        self._cloud, self._device, self.model = cloud, device, load_infiller(resources.INFILLING_WEIGHTS, device)
+        self._cloud, self._device, self.model = (
+            cloud,
+            device,
+            load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, device),
+        )
         self._tree = KDTree(cloud.points[:, :2], balanced_tree=False)
         square = Anchor(np.array([0, 0, cloud.floor]), angle)
         low, high = np.percentile(square.points(cloud.points[cloud.upright])[:, :2], [0.5, 99.5], axis=0)

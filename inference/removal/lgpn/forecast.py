@@ -1,8 +1,5 @@
 """Running the generator round a mask."""
 
-from functools import cache
-from pathlib import Path
-
 import cv2
 import numpy as np
 import torch
@@ -15,7 +12,7 @@ from roomwright.inference.removal.lgpn.guides import View, layout_guides
 from roomwright.inference.removal.logarithms import to_logarithms
 from roomwright.inference.removal.photo import Forecast
 from roomwright.inference.removal.smooth import distance_from
-from roomwright.inference.weights import read_weights
+from roomwright.inference.weights import load_network
 from roomwright.scene import Layout, sphere
 from roomwright.scene.panorama import as_rgb8
 from roomwright.scene.patch import Region
@@ -25,14 +22,6 @@ WIDTHS = (1024, 768, 512)  # those that it was trained at
 MAX_PIXELS = 384 * 256
 FAINTEST_GAIN = 0.02
 EDGE_RADIUS, EDGE_SOFTNESS = 2, 0.004
-
-
-@cache
-def load_generator(path: Path, device: torch.device) -> Generator:
-    config, tensors = read_weights(path)
-    generator = Generator(GeneratorConfig(**config))
-    generator.load_state_dict(tensors)
-    return generator.to(device).eval()
 
 
 @torch.no_grad()
@@ -50,7 +39,12 @@ def forecast(pixels: np.ndarray, hidden: np.ndarray, layout: Layout, relight: bo
     arrays |= layout_guides(RoomPlanes(layout, width), rows, columns)
     where = choose_device(device)
     view = View(**{name: torch.from_numpy(array)[None].to(where) for name, array in arrays.items()})
-    made = load_generator(resources.INPAINTING_WEIGHTS, where)(view)[0].permute(1, 2, 0).cpu().numpy()
+    made = (
+        load_network(Generator, GeneratorConfig, resources.INPAINTING_WEIGHTS, where)(view)[0]
+        .permute(1, 2, 0)
+        .cpu()
+        .numpy()
+    )
 
     before = to_logarithms(image)
     colours, own = before.copy(), slice(spare := max(len(columns) - width, 0) // 2, len(columns) - spare)
