@@ -25,6 +25,7 @@ SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
+PLAIN, RINGED = 0.06, 0.97
 PATTERN_FOUND, PATTERN_LOST = 0.5, 0.9  # shares of the detail at the rim that the patches miss
 FORECAST_SHARE, FORECAST_BLUR = 0.3, 2.5  # the blur is in the network's pixels
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
@@ -65,7 +66,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
     shown, scale = known, _search_scale(hole, PATCH_SHARE)
-    known, usable = _bare_parts(colours, shown, furniture, distance_from(hole) < 3 * scale, PATCH * scale)
+    known, usable = _bare_parts(colours, shown, furniture, distance_from(hole), PATCH * scale)
     shadows = Shadows(hole, usable & (fittings < 0.5), sheet.step) if lift_shadows else None
     core = np.zeros_like(hole)
     if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
@@ -126,9 +127,18 @@ def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach
 
 
 def _bare_parts(
-    colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, rim: np.ndarray, patch: int
+    colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, gaps: np.ndarray, patch: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the fill should join on to, and what it may copy. Other furniture is neither."""
+    # A hole that is closely ringed by one plain colour takes nothing from beyond the edge of that colour.
+    ring = known & (gaps < 4)
+    if (
+        ring.any()
+        and (plain := known & _surrounding(colours, ring, PLAIN))[ring].mean() > RINGED
+        and plain.sum() > patch**2
+    ):
+        return plain, plain
+    rim = gaps < 3 * patch / PATCH
     furniture = furniture * ~_surrounding(colours, known & rim)
     bare = known & (furniture < 0.25)
     # A hole within a patterned rug or a bed is filled from that.
@@ -143,13 +153,13 @@ def _bare_parts(
     return (known & ~foreign, usable) if usable.sum() >= 30 else (known, known)
 
 
-def _surrounding(colours: np.ndarray, rim: np.ndarray) -> np.ndarray:
+def _surrounding(colours: np.ndarray, rim: np.ndarray, tolerance: float = SAME_BRIGHTNESS) -> np.ndarray:
     """Pixels of the colour that most of the rim has, if it has one. That is the surface, whatever its class."""
     if not rim.any():
         return rim
     apart = cv2.blur(colours, (5, 5)) - np.median(colours[rim], axis=0)
     brighter = apart.mean(axis=2)
-    alike = (np.abs(brighter) < SAME_BRIGHTNESS) & (np.abs(apart - brighter[..., None]).max(axis=2) < SAME_TINT)
+    alike = (np.abs(brighter) < tolerance) & (np.abs(apart - brighter[..., None]).max(axis=2) < SAME_TINT)
     return alike & (alike[rim].mean() > SURROUNDING_SHARE)
 
 
