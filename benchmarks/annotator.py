@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from roomwright.inference import Add, Correction, Delete, Infill, estimate_layout, fix_options
-from roomwright.scene import Layout, Pose, Scan, Wall, load
+from roomwright.scene import Layout, Pose, RoomwrightError, Scan, Wall, load
 from roomwright.scene.layout import KINDS
 from roomwright.scene.metrics import entity_distances
 from seeds import walks
@@ -44,7 +44,10 @@ def annotate(scan: Scan, truth: Layout) -> tuple[int, int, int]:
         if not (action := next((a for _, actions in worst_first for a in actions if a not in tried), None)):
             break
         tried.add(action)
-        options = fix_options(scan, layout, action[0], pose=action[1]).layouts
+        try:
+            options = fix_options(scan, layout, action[0], pose=action[1]).layouts
+        except RoomwrightError:  # the wall to add it to is missing too
+            options = ()
         best = int(np.argmin([error(option, truth) for option in (layout, *options)]))
         layout, clicks = (layout, *options)[best], clicks + max(best, 1)
     return clicks, before, sum(gap > 0 for gap, _ in mistakes(layout, truth))

@@ -14,7 +14,7 @@ from roomwright.inference.layout.network.language import ORDERINGS, WORD, A, B, 
 from roomwright.inference.layout.network.model import Infiller, InfillerConfig
 from roomwright.inference.layout.network.rooms import proposed_loops
 from roomwright.inference.weights import load_network
-from roomwright.scene import RoomwrightError
+from roomwright.scene import Layout, RoomwrightError
 from roomwright.scene.metrics import average_f1, volume_iou
 from roomwright.scene.rooms import rooms
 from roomwright.training.infilling.examples import draw_example
@@ -102,9 +102,9 @@ def test_building_larger_than_the_grid_is_read_in_parts(walk, walk_truth):
     walked = type(walk.trajectory)(np.arange(len(positions)), positions, np.zeros((len(positions), 4)))
     points = np.vstack([walk.points + shift for shift in shifts])
     found = estimate_layout(type(walk)(points, np.tile(walk.deviations, len(shifts)), walked))
-    assert len(rooms(found)) == len(shifts) * len(rooms(walk_truth))
-    for shift in shifts:
-        assert average_f1(found, walk_truth.moved(shift=shift), "wall") > 0.8 * 200 / (len(shifts) + 1)
+    walls = tuple(wall for shift in shifts for wall in walk_truth.moved(shift=shift).walls)
+    assert volume_iou(found, Layout(walls)) > 0.93
+    assert average_f1(found, Layout(walls), "wall") > 80
 
 
 def test_aria_synthetic_environments_are_read(survey):
