@@ -30,6 +30,7 @@ class Document(QObject):
     changed = Signal()
     picture_changed = Signal()
     highlight_changed = Signal()
+    removal_chosen = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +95,7 @@ class Document(QObject):
 
     def choose_removal(self, name: str) -> None:
         self._chosen_name = name
-        self.highlight_changed.emit()
+        self.removal_chosen.emit()
 
     def highlight(self, selection: frozenset[int], hover: int | None) -> None:
         if (selection, hover) != (self.selection, self.hover):

@@ -34,7 +34,7 @@ def compute_fill(
 def missing_fills(
     device: str | None, panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], progress: Progress
 ) -> dict[Removal, Patch]:
-    stale = [removal for removal in removals if not removal.hidden and not removal.is_filled_for(layout)]
+    stale = [removal for removal in removals if removal.awaits_fill(layout)]
     return {
         removal: compute_fill(
             panorama, layout, removal, device, part(progress, index / len(stale), (index + 1) / len(stale))
@@ -137,7 +137,7 @@ class Painting:
                 removal.keep_fill(document.layout, patch)
             document.refresh_picture()
 
-        if not all(removal.hidden or removal.is_filled_for(document.layout) for removal in document.state.removals):
+        if any(removal.awaits_fill(document.layout) for removal in document.state.removals):
             self._context.worker.submit(
                 Job(
                     "Filling in detail",

@@ -61,6 +61,9 @@ class Removal:
     def is_filled_for(self, layout: Layout) -> bool:
         return bool(not layout.walls or self.locked or self._footing(layout) in self._fills)
 
+    def awaits_fill(self, layout: Layout) -> bool:
+        return not (self.hidden or self.is_filled_for(layout))
+
     def fill(self, layout: Layout) -> Patch:
         """The fill for that layout, or until there is one, the latest or the preview."""
         return self.locked or self._fills.get(self._footing(layout)) or next(reversed(self._fills.values()))

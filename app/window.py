@@ -84,6 +84,7 @@ class MainWindow(QMainWindow):
         document.opened.connect(self._show_scene)
         document.changed.connect(self._show_state)
         document.picture_changed.connect(self._show_picture)
+        document.removal_chosen.connect(self.show_masks)
         document.highlight_changed.connect(self._show_highlight)
         document.history.indexChanged.connect(self.menus.refresh)
         gestures = self.photo_pane.gestures
@@ -118,6 +119,7 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         document = self.document
         self._show_layout(document.layout)
+        self.show_masks()
         name = f"{document.scene.path.absolute().name}[*] – " if document.scene and document.scene.path else "[*]"
         self.setWindowTitle(f"{name}Roomwright")
         self.setWindowModified(document.has_unsaved_work)
@@ -203,7 +205,6 @@ class MainWindow(QMainWindow):
         self.photo_pane.draw(highlights=colours)
         self.scene_view.highlight(colours)
         self.entity_list.highlight(selection, hover)
-        self.show_masks()
         self.menus.refresh()
 
     def set_tool(self, tool: Tool) -> None:
@@ -212,6 +213,7 @@ class MainWindow(QMainWindow):
         self.menus.actions[tool.name.lower()].setChecked(True)
         self.status.show_hint(tool.value)
         self.fixing.point(None)
+        self.show_masks()
         self._show_highlight()
 
     def estimate(self) -> None:

@@ -41,10 +41,8 @@ def read_panorama(panorama: Panorama, device: str | None, progress: Progress) ->
 
 @torch.no_grad()
 def read_with(weights: Path, panorama: Panorama, device: torch.device, progress: Progress = silent) -> Reading:
-    backbone, head = (
-        load_backbone(device, part(progress, 0, 0.3)),
-        load_network(network.PanoramaHead, network.HeadConfig, weights, device),
-    )
+    backbone = load_backbone(device, part(progress, 0, 0.3))
+    head = load_network(network.PanoramaHead, network.HeadConfig, weights, device)
     small = sphere.resized(panorama.rgb, network.INPUT_WIDTH)
     views = []
     # The backbone sees a seam where there is none, so it looks twice: the second time turned about, in a mirror.

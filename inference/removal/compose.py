@@ -22,14 +22,12 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
     width = photo.planes.width
     region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * width))
     hole, before = region.cut(mask), region.cut(photo.pixels)
-    colours = to_logarithms(before)
+    colours, relit = to_logarithms(before), before
     if photo.forecast and not keep_shadows:
-        grey = cv2.transform(colours, np.full((3, 3), 1 / 3))
-        colours += _enlarged(photo.forecast.slope, region, width) * grey + _enlarged(
-            photo.forecast.offset, region, width
-        )
+        slope, offset = (_enlarged(small, region, width) for small in (photo.forecast.slope, photo.forecast.offset))
+        colours += slope * cv2.transform(colours, np.full((3, 3), 1 / 3)) + offset
+        relit = from_logarithms(colours, before.dtype)
     if synthesises:
-        relit = from_logarithms(colours, before.dtype) if photo.forecast and not keep_shadows else before
         photo = replace(photo, pixels=_blanked(photo.pixels, region, relit, hole))
         colours = _synthesised(photo, region, hole, colours, keep_shadows, progress)
     elif photo.forecast:

@@ -1,9 +1,12 @@
 from functools import partial
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import QSettings, QStandardPaths
 
 from driving import User
+from roomwright import resources
+from roomwright.scene import sphere
 
 
 @pytest.fixture
@@ -12,3 +15,10 @@ def start(qtbot, tmp_path):
     QStandardPaths.setTestModeEnabled(True)
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path / ".settings"))
     return partial(User, qtbot)
+
+
+@pytest.fixture
+def designer(start, room, tmp_path):
+    """At a small copy of the sample, with its true layout."""
+    Image.fromarray(sphere.resized(room.pixels, 1024)).save(tmp_path / "room.png")
+    return start(tmp_path / "room.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -15,13 +14,6 @@ ON_RUG = [(0.48, 0.39), (0.5, 0.39)]
 def yellow_on_screen(user, view):
     pixels = user.sees(view)
     return yellow_share(pixels, np.ones(pixels.shape[:2], bool))
-
-
-@pytest.fixture
-def designer(start, room, room_truth, tmp_path):
-    """At a small copy of the sample, with its true layout."""
-    Image.fromarray(sphere.resized(room.pixels, 1024)).save(tmp_path / "room.png")
-    return start(tmp_path / "room.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))
 
 
 def test_armchair_is_painted_over_removed_compared_undone_and_exported(start, room, tmp_path):

@@ -16,12 +16,6 @@ SEAT = ARMCHAIR.mean(axis=0)
 
 
 @pytest.fixture
-def designer(start, room, tmp_path):
-    Image.fromarray(sphere.resized(room.pixels, WIDTH)).save(tmp_path / "room.png")
-    return start(tmp_path / "room.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))
-
-
-@pytest.fixture
 def without_chair(designer):
     designer.press("L")
     designer.drag(ARMCHAIR)

@@ -37,11 +37,8 @@ class PlanMaps:
 
 class ScanReader:
     def __init__(self, cloud: Cloud, angle: float, device: torch.device, progress: Progress) -> None:
-        self._cloud, self._device, self.model = (
-            cloud,
-            device,
-            load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, device),
-        )
+        self._cloud, self._device = cloud, device
+        self.model = load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, device)
         self._tree = KDTree(cloud.points[:, :2], balanced_tree=False)
         square = Anchor(np.array([0, 0, cloud.floor]), angle)
         low, high = np.percentile(square.points(cloud.points[cloud.upright])[:, :2], [0.5, 99.5], axis=0)
