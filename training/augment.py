@@ -75,14 +75,22 @@ def stains(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
     return cv2.cvtColor(gains, cv2.COLOR_GRAY2RGB)
 
 
-def photographed(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Graded, with other sharpness, stains, noise, JPEG and something at the nadir."""
+def as_frame(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As a camera on glasses takes it: at times smeared by a turn of the head, dim, or grey."""
+    if rng.random() < 0.3:
+        image = cv2.blur(image, (2 * int(rng.integers(1, 4)) + 1, 1))
+    image = photographed(cv2.convertScaleAbs(image, alpha=min(rng.uniform(0.35, 1.8), 1)), rng, nadir_share=0)
+    return cv2.transform(image, np.full((3, 3), 1 / 3)) if rng.random() < 0.35 else image
+
+
+def photographed(image: np.ndarray, rng: np.random.Generator, nadir_share: float = 0.25) -> np.ndarray:
+    """Graded, with other sharpness, stains, noise, JPEG and at times something at the nadir."""
     height, width = image.shape[:2]
     image = Grade.draw(rng)(cv2.multiply(image, stains(image.shape, rng), scale=1 / 128))
     sharpen, noise, (top, left) = rng.uniform(-0.7, 0.8), rng.exponential(0.055), rng.integers(512, size=2)
     image = cv2.addWeighted(image, 1 + sharpen, cv2.blur(image, (int(rng.choice([3, 5])),) * 2), -sharpen, 0)
     image = cv2.addWeighted(image, 1, _grain()[top : top + height, left : left + width], noise, -128 * noise)
-    if rng.random() < 0.25:
+    if rng.random() < nadir_share:
         image[int(height * rng.uniform(0.86, 0.96)) :] = int(255 * rng.random() ** 2)
     if rng.random() < 0.6:
         return image

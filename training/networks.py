@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from roomwright.training.frames.task import FrameSettings, FrameTask
 from roomwright.training.infilling.task import InfillingSettings, InfillingTask
 from roomwright.training.inpainting.task import InpaintingSettings, InpaintingTask
 from roomwright.training.panorama.task import PanoramaSettings, PanoramaTask
@@ -13,5 +14,6 @@ PICTURES = ("textures", "photographs", "structured3d")
 NETWORKS: dict[str, tuple[Callable[[Any, Folders], Task], Settings, tuple[str, ...]]] = {
     "panorama": (PanoramaTask, PanoramaSettings(), PICTURES),
     "inpainting": (InpaintingTask, InpaintingSettings(), PICTURES),
+    "frames": (FrameTask, FrameSettings(), PICTURES),
     "infilling": (InfillingTask, InfillingSettings(), ("ase",)),
 }

@@ -7,7 +7,7 @@ import numpy as np
 from roomwright.scene.layout import Layout
 from roomwright.scene.sight import Surface
 from roomwright.training.homes.dice import Dice
-from roomwright.training.homes.materials import BLACK, Material, Palette, any_colour
+from roomwright.training.homes.materials import BLACK, MIRROR, Material, Palette, any_colour
 from roomwright.training.homes.model import Range
 from roomwright.training.homes.openings import CLEARANCE, partitions, with_opening
 from roomwright.training.homes.site import Site, footprint
@@ -34,7 +34,7 @@ def alter(site: Site) -> None:
     changes = {
         "bulkhead": (0.2, _bulkheads), "ledge": (0.2, _ledge), "platform": (0.08, _platform),
         "second floor finish": (0.15, _floor_zone), "ceiling panel": (0.15, _ceiling_panel),
-        "wall panel": (0.3, _wall_panels), "pipes": (0.1, _pipes),
+        "wall panel": (0.3, _wall_panels), "pipes": (0.1, _pipes), "large mirror": (0.22, _large_mirror),
     }  # fmt: skip
     for name, (probability, change) in changes.items():
         if site.dice.chance(probability):
@@ -101,6 +101,28 @@ def _wall_panels(site: Site) -> None:
         if site.is_free(footprint(wall.ends[0], wall.direction, tuple(x), (0.001, 0.01)), z):
             with site.build.on_wall(wall, surface=Surface.WALL):
                 site.build.flat("square", material, (x[0], 4e-4, z[0]), (x[1], 4e-4, z[0]), (x[0], 4e-4, z[1]))
+
+
+def _large_mirror(site: Site) -> None:
+    """It shows a room that is not there, and looks like a doorway or a wall knocked through."""
+    dice = site.dice
+    for _ in range(6):
+        wall = site.any_wall()
+        width = min(dice.spread(0.6, 3.2), wall.length - 0.1)
+        start = 0.05 + dice.betavariate(0.6, 0.6) * (wall.length - 0.1 - width)
+        x, z = (
+            (start, start + width),
+            (dice.choice([0.03, 0.12, 0.85]), min(dice.uniform(1.9, 2.8), site.height - 0.05)),
+        )
+        base = footprint(wall.ends[0], wall.direction, x, (0.001, 0.045))
+        if width > 0.5 and site.is_free(base, z):
+            site.reserve(base, (1.1, z[1]))
+            with site.build.on_wall(wall, surface=Surface.FIXTURE):
+                site.build.box(MIRROR, x, (0.001, 0.03), z)
+                if dice.chance(0.6):
+                    trim = dice.choice([BLACK, site.palette.wood, site.palette.trim, site.palette.metal])
+                    site.build.frame(trim, x, (0.001, 0.045), z, dice.uniform(0.015, 0.08))
+            return
 
 
 def _pipes(site: Site) -> None:

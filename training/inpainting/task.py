@@ -12,9 +12,9 @@ from roomwright.inference.removal.logarithms import BLACK_LEVEL
 from roomwright.scene import RoomwrightError
 from roomwright.training.inpainting.examples import draw_example
 from roomwright.training.inpainting.judges import Critic, feature_losses
-from roomwright.training.pictures import Pictures
+from roomwright.training.pictures import PictureTask
 from roomwright.training.settings import Folders, PictureSettings
-from roomwright.training.task import Batch, Task, as_batch, started
+from roomwright.training.task import Batch, as_batch, started
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,10 @@ def _view(batch: Batch) -> View:
     return View(*(batch[name] for name in View._fields))
 
 
-class InpaintingTask(Task):
+class InpaintingTask(PictureTask):
     def __init__(self, settings: InpaintingSettings, folders: Folders) -> None:
         self._settings, self._start = settings, folders.start
-        self._pictures = Pictures(settings, folders, resources.PANORAMA_WEIGHTS)
-        self.training, self.validation = self._pictures.training, self._pictures.validation
+        super().__init__(settings, folders, resources.PANORAMA_WEIGHTS)
         self.config = GeneratorConfig(settings.width, settings.boundaries, settings.plane_aware)
 
     def network(self) -> nn.Module:
@@ -69,16 +68,8 @@ class InpaintingTask(Task):
     def shipped(self, network: nn.Module) -> nn.Module:
         return network.get_submodule("generator")
 
-    def is_prepared(self, number: int) -> bool:
-        return self._pictures.folder(number).exists()
-
-    def prepare(self, number: int) -> None:
-        self._pictures.prepare(number)
-
     def example(self, number: int, rng: np.random.Generator) -> Batch:
-        return as_batch(
-            **draw_example(self._pictures.folder(number), (self._settings.rows, self._settings.columns), rng)
-        )
+        return as_batch(**draw_example(self.folder(number), (self._settings.rows, self._settings.columns), rng))
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         settings, hole, goal = self._settings, batch["hole"], _colours(as_logarithms(batch["goal"]))

@@ -14,10 +14,10 @@ from roomwright.inference.panorama import network as head
 from roomwright.scene import sphere
 from roomwright.training.augment import Stretch, photographed
 from roomwright.training.panorama.targets import layout_targets
-from roomwright.training.pictures import Pictures
+from roomwright.training.pictures import PictureTask
 from roomwright.training.pictures.labelled import UNKNOWN, WIDTH, Labelled
 from roomwright.training.settings import Folders, PictureSettings
-from roomwright.training.task import Batch, Task, as_batch, started
+from roomwright.training.task import Batch, as_batch, started
 
 CLASS_COLOURS = np.array([
     (200, 200, 200), (150, 100, 50), (250, 250, 210), (230, 159, 0), (86, 180, 233), (213, 60, 120), (0, 158, 115)
@@ -32,24 +32,17 @@ class PanoramaSettings(PictureSettings):
     feature_dropout: float = 0.15
 
 
-class PanoramaTask(Task):
+class PanoramaTask(PictureTask):
     def __init__(self, settings: PanoramaSettings, folders: Folders) -> None:
         self._settings, self._start = settings, folders.start
-        self._pictures = Pictures(settings, folders, folders.start or resources.PANORAMA_WEIGHTS)
-        self.training, self.validation = self._pictures.training, self._pictures.validation
+        super().__init__(settings, folders, folders.start or resources.PANORAMA_WEIGHTS)
         self.config = head.HeadConfig(width=settings.width)
 
     def network(self) -> nn.Module:
         return started(head.PanoramaHead(self.config), self._start)
 
-    def is_prepared(self, number: int) -> bool:
-        return self._pictures.folder(number).exists()
-
-    def prepare(self, number: int) -> None:
-        self._pictures.prepare(number)
-
     def example(self, number: int, rng: np.random.Generator) -> Batch:
-        room = Labelled.read(self._pictures.folder(number))
+        room = Labelled.read(self.folder(number))
         stretch = Stretch.draw(room.layout, rng)
 
         def seen(image: np.ndarray, width: int, interpolation: int) -> np.ndarray:

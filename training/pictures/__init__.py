@@ -11,9 +11,10 @@ from roomwright.training.pictures.labelled import WIDTH
 from roomwright.training.pictures.structured3d import structured3d_room, structured3d_views
 from roomwright.training.pictures.teaching import model_labelled
 from roomwright.training.settings import Folders, PictureSettings
+from roomwright.training.task import Task
 
 
-class Pictures:
+class PictureTask(Task):
     """A render's number is its seed. Pictures from files count down from -1. `teacher` labels the photographs."""
 
     def __init__(self, settings: PictureSettings, folders: Folders, teacher: Path) -> None:
@@ -32,6 +33,9 @@ class Pictures:
         # Named by what it is made from, so that a cache never answers for another photograph or another teacher.
         inputs = [(path.resolve(), path.stat().st_mtime) for path in (self._files[~number], self._teacher)]
         return self._folders.cache / "labelled" / sha1(repr(inputs).encode()).hexdigest()
+
+    def is_prepared(self, number: int) -> bool:
+        return self.folder(number).exists()
 
     def prepare(self, number: int) -> None:
         if number >= 0:

@@ -69,6 +69,7 @@ def radiance(stage: Stage, camera: Camera, samples: int, coarseness: int, seed: 
         pixel = dr.arange(mi.UInt32, width * height * batch) // batch
         start = Hit(**{name: dr.gather(type(value), value, pixel) for name, value in vars(coarse).items()})
         light = _paths(stage, start, dr.gather(mi.Vector3f, direction, pixel), seed * 1000 + index)
+        dr.eval(light)  # or the paths are traced again for each channel
         total += mi.Vector3f(*(dr.block_sum(channel, batch) for channel in light))
         dr.eval(total)
     light, normal = (

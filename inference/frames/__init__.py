@@ -1,0 +1,1 @@
+"""What a recording's camera frames show of walls, doors and windows."""
