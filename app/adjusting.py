@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
-
 from roomwright.app.context import Context
 from roomwright.app.worker import Job
 from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama
 from roomwright.scene.dragging import Handle, dragged, handle_at
-from roomwright.scene.lengths import CAMERA_HEIGHTS, measurable
+from roomwright.scene.lengths import CAMERA_HEIGHTS, Ruler, measurable
 from roomwright.scene.rooms import camera_room
 from roomwright.widgets.scale_dialog import ScaleDialog
 from roomwright.widgets.tools import Aim
@@ -22,7 +20,7 @@ class Adjusting:
         self._last_possible: Aim | None = None
 
     def handle(self, aim: Aim | None) -> Handle | None:
-        return handle_at(self._document.layout, aim.ray, aim.slack) if aim else None
+        return handle_at(self._document.layout, aim.ray, aim.slack) if aim and aim.in_panorama else None
 
     def drag(self, start: Aim, now: Aim | None, finished: bool) -> None:
         """A handle that can't follow the pointer stays at the last place that it could reach."""
@@ -55,12 +53,21 @@ class Adjusting:
 
         self._context.worker.submit(Job(title, compute, apply, lambda: (document.scene, document.layout)))
 
-    def ask_scale(self, parent: QWidget) -> None:
+    def ask_scale(self) -> None:
         document = self._document
         height = -camera_room(document.layout).floor
         limits = CAMERA_HEIGHTS[0] / height, CAMERA_HEIGHTS[1] / height
-        dialog = ScaleDialog(parent, measurable(document.layout, sorted(document.selection)), limits)
-        dialog.measured.connect(
-            lambda shown, true: document.edit("Set Scale", layout=document.layout.measured(shown, true))
+        lengths, ruler = (
+            measurable(document.layout, sorted(document.selection)),
+            Ruler(self._context.views.shown.ruler.imperial),
         )
+        dialog = ScaleDialog(self._context.dialogs.window, lengths, limits, ruler)
+        dialog.measured.connect(self._set_scale)
         dialog.open()
+
+    def _set_scale(self, shown: float, true: float) -> None:
+        state = self._document.state
+        by_hand = Layout().updated(state.by_hand).measured(shown, true)
+        self._document.edit(
+            "Set Scale", by_user=False, layout=state.layout.measured(shown, true), by_hand=frozenset(by_hand)
+        )

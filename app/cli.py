@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 EXAMPLES = """\
-roomwright [PATH ...] [--device D] opens the window on a panorama or an Aria MPS folder, and a layout for it.
-With no path it opens the sample."""
+roomwright [PATH ...] [--device D] opens the window on a panorama, a recording or a scan with a layout for it,
+on a project, or on a folder of scenes. With no path it opens the sample."""
 PROPOSERS = ("network", "geometry", "both")
 
 
@@ -31,6 +31,22 @@ def count(text: str) -> int:
     return value
 
 
+def _shard(text: str) -> tuple[int, int]:
+    own, _, whole = text.partition("/")
+    if not (own.isdecimal() and whole.isdecimal() and 1 <= int(own) <= int(whole)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share such as 2/5")
+    return int(own), int(whole)
+
+
+def _scan_options(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--unit", help="of a cloud or a mesh: m, cm, mm, ft or in; by default worked out")
+    sub.add_argument("--up", metavar="AXIS", help="its up axis: x, y or z, or as in --up=-y; by default worked out")
+
+
+def _batch_options(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--shard", type=_shard, default=(1, 1), metavar="K/N", help="of a folder, do the Kth of N shares")
+
+
 def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     parser = argparse.ArgumentParser("roomwright", description=EXAMPLES)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -47,11 +63,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
             sub.add_argument("--device", help="cpu, cuda or mps; by default the fastest present")
         return sub
 
-    command("info", "describe a panorama, a recording or a layout", "PATH")
+    _scan_options(command("info", "describe a panorama, a recording, a scan or a layout", "PATH"))
 
     sub = command("layout", "estimate walls, doors and windows", "INPUT", "L.txt", model=True)
     sub.add_argument("--camera-height", type=number, metavar="H", help="of a panorama, in metres; by default estimated")
     sub.add_argument("--proposer", choices=PROPOSERS, default="both", help="what proposes a scan's walls and openings")
+    _scan_options(sub)
+    _batch_options(sub)
 
     sub = command("remove", "remove furniture from a panorama", "PANO", "OUT", model=True)
     what = sub.add_mutually_exclusive_group(required=True)
@@ -61,9 +79,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     sub.add_argument("--keep-shadows", action="store_true", help="change no pixel outside the mask")
     sub.add_argument("--method", choices=("network", "synthesis", "both"), default="both", help="what fills the mask")
     sub.add_argument("--variant", type=count, default=0, metavar="N", help="another choice of patches")
+    _batch_options(sub)
 
     sub = command("fix", "correct part of a layout", "INPUT", "OUT.txt", model=True)
-    sub.add_argument("--layout", type=Path, required=True, metavar="L.txt")
+    sub.add_argument("--layout", type=Path, metavar="L.txt", help="by default a project's own")
     what = sub.add_mutually_exclusive_group(required=True)
     what.add_argument("--infill", type=_ids, metavar="IDS", help="predict these again, as in 3,4")
     what.add_argument("--add", choices=("door", "window", "wall"), help="find a missing one in front of the pose")
@@ -72,8 +91,18 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
         "--pose", type=number, nargs=4, metavar=("X", "Y", "Z", "YAW"), help="YAW in degrees, counter-clockwise from +x"
     )
     sub.add_argument("--proposer", choices=PROPOSERS, default="both", help="what proposes corrections in a scan")
+    _scan_options(sub)
 
-    command("export", "write a layout as clean SceneScript text", "L.txt", "OUT.txt")
+    sub = command("refine", "correct a layout's mistakes, without being told where they are", "INPUT", "OUT.txt", True)
+    sub.add_argument("--layout", type=Path, metavar="L.txt", help="by default a project's own")
+    sub.add_argument("--source", choices=("pictures", "points", "both"), default="both", help="what points at mistakes")
+    _scan_options(sub)
+
+    sub = command("export", "write a layout as a plan, a model or text, or a project's image", "L.txt", "OUT", True)
+    sub.add_argument("--format", metavar="F", help="for .txt: scenescript, the default, spatiallm or horizonnet")
+    sub.add_argument("--imperial", action="store_true", help="draw plans in feet and inches")
+    sub.add_argument("--panorama", type=Path, metavar="PANO", help="paint a .glb with it")
+
     command("evaluate", "score a layout against a reference", "FOUND").add_argument("truth", type=Path, metavar="TRUTH")
 
     sub = command("generate", "make synthetic homes, as scans or as panoramas")

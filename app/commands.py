@@ -3,8 +3,9 @@
 import math
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,27 @@ import numpy as np
 from tqdm import tqdm
 
 from roomwright import inference
+from roomwright.app import exports, projects
+from roomwright.app.batches import run_batch
+from roomwright.app.folders import holds_many
+from roomwright.app.projects import Project
+from roomwright.app.state import Source, State
 from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, Pose, RoomwrightError, Scan, load, load_mask, save
-from roomwright.scene.formats import naming, require_writable
+from roomwright.scene.formats import IMAGE_SUFFIXES, naming, require_writable
 from roomwright.scene.layout import KINDS
 from roomwright.scene.rooms import camera_room, rooms
 
-NOUNS = {Panorama: "a panorama", Scan: "a recording", Layout: "a layout"}
+NOUNS = {Panorama: "a panorama", Scan: "a scan", Layout: "a layout"}
 
 
-def _load(path: Path, *kinds: type) -> Any:
-    value = load(path)
+def _load(path: Path, *kinds: type, **options: Any) -> Any:
+    """Of a project, its layout if that is all that is wanted, and otherwise its scene."""
+    if projects.is_project(path):
+        project = projects.read_project(path)
+        value = project.state.layout if kinds == (Layout,) else project.scene
+    else:
+        value = load(path, **options)
     if not isinstance(value, kinds):
         raise RoomwrightError(
             f"{path}: This is {NOUNS[type(value)]}, but {' or '.join(NOUNS[k] for k in kinds)} is needed here."
@@ -32,10 +43,44 @@ def _load(path: Path, *kinds: type) -> Any:
     return value
 
 
+def _project(arguments: Namespace, *kinds: type) -> Project:
+    """The input, with `--layout` in place of any layout of its own."""
+    layout = _load(arguments.layout, Layout) if arguments.layout else None
+    if projects.is_project(arguments.input):
+        project = projects.read_project(arguments.input)
+        _refuse_to_overwrite(arguments.output, project.source.paths)
+    else:
+        options = {name: getattr(arguments, name, None) for name in ("unit", "up")}
+        project = Project(Source((arguments.input,)), _load(arguments.input, *kinds, **options), State())
+    if layout is not None and isinstance(project.scene, Panorama):
+        with naming(arguments.layout):
+            camera_room(layout)
+    return project if layout is None else replace(project, state=replace(project.state, layout=layout))
+
+
+def _to_correct(arguments: Namespace) -> Project:
+    _check_output(Layout, arguments)
+    if not (arguments.layout or projects.is_project(arguments.input)):
+        raise RoomwrightError(f"{arguments.input}: Name the layout to correct with --layout.")
+    return _project(arguments, Panorama, Scan)
+
+
+def _for_each(
+    arguments: Namespace, command: Callable[[Namespace], None], suffix_for: Callable[[Path], str | None]
+) -> None:
+    def work(path: Path, result: Path) -> None:
+        command(Namespace(**vars(arguments) | {"input": path, "output": result}))
+
+    run_batch(arguments.input, arguments.output, arguments.shard, suffix_for, work)
+
+
 def _check_output(kind: type, arguments: Namespace) -> None:
     output = arguments.output
-    require_writable(kind, output)
-    inputs = (getattr(arguments, name, None) for name in ("input", "layout", "mask"))
+    require_writable(kind, output, getattr(arguments, "format", None))
+    _refuse_to_overwrite(output, (getattr(arguments, name, None) for name in ("input", "layout", "mask", "panorama")))
+
+
+def _refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
     if output.exists() and any(path and path.exists() and path.samefile(output) for path in inputs):
         raise RoomwrightError(f"{output}: This is an input, and inputs are never overwritten. Choose another name.")
 
@@ -57,7 +102,7 @@ def _print(facts: dict[str, object]) -> None:
 
 
 def info(arguments: Namespace) -> None:
-    match value := _load(arguments.input, Panorama, Scan, Layout):
+    match value := _load(arguments.input, Panorama, Scan, Layout, unit=arguments.unit, up=arguments.up):
         case Panorama():
             height, width, channels = value.pixels.shape
             sizes = {"width": width, "height": height, "bits": 8 * value.pixels.itemsize, "channels": channels}
@@ -66,7 +111,11 @@ def info(arguments: Namespace) -> None:
             times = value.trajectory.times if value.trajectory else np.zeros(0)
             duration = f"{np.ptp(times) / 1e6 if len(times) else 0:.1f} s"
             counts = {"points": value.rows_read, "kept": len(value.points), "poses": len(times)}
-            _print({"kind": "recording", **counts, "duration": duration, "rgb frames": 0})
+            if value.options.unit:
+                _print({"kind": "scan", **counts, "unit": value.options.unit, "up": value.options.up})
+            else:
+                frames = len(value.film.times) if value.film and value.film.in_colour else 0
+                _print({"kind": "recording", **counts, "duration": duration, "rgb frames": frames})
         case Layout():
             area = f"{sum(room.polygon.area for room in rooms(value)):.2f} m2"
             counts = {f"{kind}s": len(value.of_kind(kind)) for kind in KINDS}
@@ -74,8 +123,11 @@ def info(arguments: Namespace) -> None:
 
 
 def layout(arguments: Namespace) -> None:
+    if holds_many(arguments.input):
+        _for_each(arguments, layout, lambda _: ".txt")
+        return
     _check_output(Layout, arguments)
-    scene = _load(arguments.input, Panorama, Scan)
+    scene = _load(arguments.input, Panorama, Scan, unit=arguments.unit, up=arguments.up)
     with naming(arguments.input), _progress() as progress:
         found = inference.estimate_layout(
             scene,
@@ -90,16 +142,21 @@ def layout(arguments: Namespace) -> None:
 
 
 def remove(arguments: Namespace) -> None:
+    if holds_many(arguments.input):
+        if arguments.mask or arguments.layout:
+            raise RoomwrightError(f"{arguments.input}: A folder goes with --all, and without --layout.")
+        _for_each(arguments, remove, lambda path: path.suffix if path.suffix.lower() in IMAGE_SUFFIXES else None)
+        return
     _check_output(Panorama, arguments)
-    panorama, device = _load(arguments.input, Panorama), arguments.device
-    mask = load_mask(arguments.mask) if arguments.mask else None
-    room = _load(arguments.layout, Layout) if arguments.layout else None
-    if room is not None:
-        with naming(arguments.layout):
-            camera_room(room)
+    project, device = _project(arguments, Panorama), arguments.device
+    mask, room = load_mask(arguments.mask) if arguments.mask else None, project.state.layout
     with _progress() as progress:
         with naming(arguments.input):
-            room = inference.estimate_layout(panorama, device=device, progress=progress) if room is None else room
+            panorama = (
+                exports.edited(project, device, progress) if projects.is_project(arguments.input) else project.scene
+            )
+            assert isinstance(panorama, Panorama)
+            room = room if room.walls else inference.estimate_layout(panorama, device=device, progress=progress)
             mask = inference.furniture_mask(panorama, device=device, progress=progress) if mask is None else mask
         if arguments.mask or mask.any():
             with naming(arguments.mask or arguments.input):
@@ -119,15 +176,15 @@ def remove(arguments: Namespace) -> None:
 
 
 def fix(arguments: Namespace) -> None:
-    _check_output(Layout, arguments)
-    given, scene = _load(arguments.layout, Layout), _load(arguments.input, Panorama, Scan)
+    project = _to_correct(arguments)
+    scene, given = project.scene, project.state.layout
     correction: inference.Correction = (
         inference.Add(arguments.add) if arguments.add
         else inference.Infill(arguments.infill) if arguments.infill
         else inference.Delete(arguments.delete)
     )  # fmt: skip
     pose = Pose(*arguments.pose) if arguments.pose else None
-    with naming(arguments.layout), _progress() as progress:
+    with naming(arguments.layout or arguments.input), _progress() as progress:
         options = inference.fix_options(
             scene, given, correction, pose=pose, proposer=arguments.proposer, device=arguments.device, progress=progress
         )
@@ -136,9 +193,37 @@ def fix(arguments: Namespace) -> None:
         print(options.note)
 
 
+def refine(arguments: Namespace) -> None:
+    project = _to_correct(arguments)
+    given, by_hand = project.state.layout, project.state.by_hand
+    with naming(arguments.layout or arguments.input), _progress() as progress:
+        found = inference.refine(
+            project.scene, given, by_hand=by_hand, source=arguments.source, device=arguments.device, progress=progress
+        )
+    save(found, arguments.output)
+    added, deleted = (sum(entity.id not in other for entity in own) for own, other in ((found, given), (given, found)))
+    _print({"changed": len(found.changed_from(given)) - added, "added": added, "deleted": deleted})
+
+
 def export(arguments: Namespace) -> None:
-    _check_output(Layout, arguments)
-    save(_load(arguments.input, Layout), arguments.output)
+    output, options = arguments.output, {"format": arguments.format, "imperial": arguments.imperial}
+    is_image = output.suffix.lower() in IMAGE_SUFFIXES and projects.is_project(arguments.input)
+    _check_output(Panorama if is_image else Layout, arguments)
+    if projects.is_project(arguments.input):
+        project = projects.read_project(arguments.input)
+        _refuse_to_overwrite(output, project.source.paths)
+    elif arguments.panorama:
+        project = _project(Namespace(input=arguments.panorama, layout=arguments.input), Panorama)
+    else:
+        save(_load(arguments.input, Layout), output, **options)
+        return
+    with _progress() as progress:
+        if is_image:
+            with naming(arguments.input):
+                image = exports.edited(project, arguments.device, progress)
+            save(image, output)
+        else:
+            exports.export_layout(project, output, **options, device=arguments.device, progress=progress)
 
 
 def evaluate(arguments: Namespace) -> None:

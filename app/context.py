@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from roomwright.app.dialogs import Dialogs
 from roomwright.app.document import Document
 from roomwright.app.worker import Worker
+from roomwright.widgets.views import Views
 
 
 @dataclass(frozen=True)
@@ -13,5 +15,7 @@ class Context:
 
     document: Document
     worker: Worker
+    views: Views
+    dialogs: Dialogs
     notify: Callable[[str], None]
     device: str | None

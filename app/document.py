@@ -1,32 +1,26 @@
 """The open panorama or scan, and everything that the user has done to it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from roomwright.app.picture import Picture
-from roomwright.app.removals import Removal, shown_patches
+from roomwright.app.projects import Project
+from roomwright.app.removals import Removal, forget_old_fills, shown_patches
+from roomwright.app.state import Source, State
 from roomwright.scene import Layout, Panorama, Scan
 from roomwright.scene.patch import Patch
-from roomwright.scene.strokes import Strokes
 
 UNDO_LIMIT = 500
 
 
-@dataclass(frozen=True)
-class State:
-    """`mask` is what has been painted and not yet removed."""
-
-    layout: Layout = field(default_factory=Layout)
-    mask: Strokes = ()
-    removals: tuple[Removal, ...] = ()
-
-
 class Document(QObject):
     opened = Signal()
+    scene_changed = Signal()  # its points, and not its frame
     changed = Signal()
     picture_changed = Signal()
     highlight_changed = Signal()
@@ -38,21 +32,35 @@ class Document(QObject):
         self.history.setUndoLimit(UNDO_LIMIT)
         self.scene: Panorama | Scan | None = None
         self.picture: Picture | None = None
-        self._reset()
+        self.path: Path | None = None
+        self.source = self._saved_source = Source(())
+        self.keep_shadows = False
+        self._reset(State(), State())
 
-    def _reset(self) -> None:
-        self.history.clear()
-        self.state = self._saved = State()
-        self.layout_path: Path | None = None
+    def _reset(self, state: State, saved: State) -> None:
+        self.state, self._saved, self._chosen_name = state, saved, ""
         self.selection: frozenset[int] = frozenset()
         self.hover: int | None = None
-        self._chosen_name = ""
+        self._past_removals: dict[ref[Removal], None] = {}
+        self.history.clear()
 
-    def open(self, scene: Panorama | Scan, picture: Picture | None) -> None:
-        self.scene, self.picture = scene, picture
-        self._reset()
+    def open(self, project: Project, picture: Picture | None, path: Path | None, is_saved: bool) -> None:
+        """`path` is the project file that it is saved to."""
+        self.scene, self.picture, self.path, self.keep_shadows = project.scene, picture, path, project.keep_shadows
+        self.source = self._saved_source = project.source
+        self._reset(project.state, project.state if is_saved else State())
         self.opened.emit()
+        self._set({})
+
+    def replace_scene(self, source: Source, scene: Scan) -> None:
+        self.source, self.scene = source, scene
+        self.scene_changed.emit()
         self.changed.emit()
+
+    @property
+    def project(self) -> Project:
+        assert self.scene
+        return Project(self.source, self.scene, self.state, self.keep_shadows)
 
     @property
     def layout(self) -> Layout:
@@ -63,16 +71,24 @@ class Document(QObject):
         self._saved = replace(self._saved, layout=layout)
         self._set({"layout": layout})
 
-    def edit(self, title: str, amends: bool = False, **changes: Any) -> None:
-        """One undoable step that changes fields of the state. If it `amends` the last step, the two become one."""
+    def edit(self, title: str, amends: bool = False, by_user: bool = True, **changes: Any) -> None:
+        """One undoable step that changes fields of the state. If it `amends` the last step, the two become one.
+
+        What is changed in the layout `by_user` is safe from suggestions.
+        """
+        if by_user and "layout" in changes:
+            changes["by_hand"] = self.state.by_hand_after(changes["layout"])
         self.history.push(_Edit(self, title, changes, amends))
 
     def _set(self, changes: dict[str, Any]) -> None:
         self.state = replace(self.state, **changes)
-        self.changed.emit()
-        self.highlight(
-            frozenset(i for i in self.selection if i in self.layout), self.hover if self.hover in self.layout else None
+        self.selection = frozenset(i for i in self.selection if i in self.layout)
+        self.hover = self.hover if self.hover in self.layout else None
+        self._past_removals = {past: None for past in self._past_removals if past()} | dict.fromkeys(
+            map(ref, self.state.removals)
         )
+        forget_old_fills([removal for past in self._past_removals if (removal := past())], self.state.removals)
+        self.changed.emit()
         self.refresh_picture()
 
     @property
@@ -102,21 +118,21 @@ class Document(QObject):
             self.selection, self.hover = selection, hover
             self.highlight_changed.emit()
 
-    def mark_saved(self, **fields: Any) -> None:
-        self._saved = replace(self._saved, **fields)
-        self.changed.emit()
+    def mark_saved(self, project: Project, path: Path) -> None:
+        if project.source.paths[0] == self.source.paths[0]:
+            self._saved, self._saved_source, self.path = project.state, project.source, path
+            self.changed.emit()
 
-    @property
-    def layout_is_unsaved(self) -> bool:
-        return self.layout != self._saved.layout
-
-    @property
-    def image_is_unsaved(self) -> bool:
-        return bool(self.state.removals) and self.state.removals != self._saved.removals
+    def mark_exported(self, **fields: Any) -> None:
+        """Until there is a project, what is in an exported file needs no saving."""
+        if self.path is None:
+            self._saved = replace(self._saved, **fields)
+            self.changed.emit()
 
     @property
     def has_unsaved_work(self) -> bool:
-        return self.layout_is_unsaved or self.image_is_unsaved or bool(self.state.mask)
+        is_other_scan = self.path is not None and self.source != self._saved_source
+        return is_other_scan or replace(self.state, by_hand=self._saved.by_hand) != self._saved
 
 
 class _Edit(QUndoCommand):

@@ -1,9 +1,10 @@
 """The annotator's actions: estimating a layout, and pointing at its parts to select, fix, add or delete."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from PySide6.QtCore import QTimer
 
 from roomwright.app.context import Context
 from roomwright.app.worker import Job
@@ -12,12 +13,23 @@ from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, Pose, Scan
 from roomwright.scene.layout import Kind
 from roomwright.scene.rooms import camera_room, facing_walls
-from roomwright.scene.sight import pick
+from roomwright.scene.sight import pick, pick_in_plan
+from roomwright.scene.storeys import storey_at
+from roomwright.widgets import style
 from roomwright.widgets.tools import Aim, Tool
 
 ADDED_BY: dict[Tool, Kind] = {Tool.ADD_DOOR: "door", Tool.ADD_WINDOW: "window", Tool.ADD_WALL: "wall"}
 EYE_HEIGHT = 1.6
+REPLACED_MILLISECONDS = 1500
 LEAST_SLOPE = 0.05  # nearer the horizon, a pixel is metres of depth
+
+
+def aimed_at(layout: Layout, aim: Aim) -> tuple[int, np.ndarray] | None:
+    """The entity under the pointer, and the point on it."""
+    if not aim.in_plan:
+        return pick(layout, aim.origin, aim.ray)
+    found = pick_in_plan(storey_at(layout, aim.origin[2]), aim.origin, aim.slack)
+    return None if found is None else (found, aim.origin)
 
 
 @dataclass
@@ -37,9 +49,10 @@ class _Cycle:
 
 
 class Fixing:
-    def __init__(self, context: Context, show_replaced: Callable[[Layout], None]) -> None:
-        """`show_replaced` is given the layout that a fix has just changed."""
-        self._context, self._document, self._show_replaced = context, context.document, show_replaced
+    def __init__(self, context: Context) -> None:
+        self._context, self._document = context, context.document
+        self._fading = QTimer(context.views, singleShot=True, interval=REPLACED_MILLISECONDS)
+        self._fading.timeout.connect(lambda: context.views.mark(style.REPLACED))
         self._cycle: _Cycle | None = None
 
     def estimate(self, show_device: Callable[[str], None]) -> None:
@@ -57,8 +70,8 @@ class Fixing:
         def apply(result: tuple[Layout, str]) -> None:
             layout, used = result
             show_device(used.upper())
-            if document.layout.walls or document.layout_is_unsaved:
-                document.edit("Estimate Layout", layout=layout)
+            if document.layout.walls or (document.history.count() and document.state.by_hand):
+                document.edit("Estimate Layout", by_user=False, layout=replace(layout, names=document.layout.names))
             else:
                 document.start_from(layout)
 
@@ -67,12 +80,12 @@ class Fixing:
         )
 
     def point(self, aim: Aim | None) -> None:
-        hit = aim and pick(self._document.layout, aim.origin, aim.ray)
+        hit = aim and aimed_at(self._document.layout, aim)
         self._document.highlight(self._document.selection, hit[0] if hit else None)
 
     def click(self, tool: Tool, aim: Aim) -> None:
         document = self._document
-        hit = pick(document.layout, aim.origin, aim.ray)
+        hit = aimed_at(document.layout, aim)
         if tool is Tool.ADD_WALL:
             self._add_wall(aim)
         elif hit is None:
@@ -84,13 +97,15 @@ class Fixing:
         elif self._cycle and self._cycle.layouts[self._cycle.shown] is document.layout and hit[0] in self._cycle.made:
             self._show_next(self._cycle)
         else:
-            self._correct(f"Fix {document.layout[hit[0]].kind.title()}", Infill((hit[0],)))
+            self._correct(f"Fix {document.layout[hit[0]].kind.title()}", Infill((hit[0],)), aim.pose)
 
     def hinted(self, start: Aim, now: Aim) -> tuple[int, np.ndarray] | None:
         """The wall that a drag began on, and the spot in plan that it points to, at the height where it was gripped."""
-        hit = pick(self._document.layout, start.origin, start.ray)
+        hit = aimed_at(self._document.layout, start)
         if hit is None or self._document.layout[hit[0]].kind != "wall":
             return None
+        if now.in_plan:
+            return hit[0], now.origin[:2]
         rise = hit[1][2] - now.origin[2]
         is_steep = rise * now.ray[2] > 0 and abs(now.ray[2]) > LEAST_SLOPE
         return (hit[0], (now.origin + now.ray * rise / now.ray[2])[:2]) if is_steep else None
@@ -118,11 +133,11 @@ class Fixing:
         )
 
     def _add_wall(self, aim: Aim) -> None:
-        if not (walls := self._document.layout.walls):
+        if not (walls := storey_at(self._document.layout, aim.origin[2]).walls):
             return
         reach = (walls[0].floor - aim.origin[2]) / aim.ray[2] if aim.ray[2] < -0.02 else 2.0
         spot = aim.origin + reach * aim.ray
-        back = aim.ray[:2] / max(float(np.linalg.norm(aim.ray[:2])), 1e-9)
+        back = np.array([0.0, 1.0]) if aim.in_plan else aim.ray[:2] / max(float(np.linalg.norm(aim.ray[:2])), 1e-9)
         self._correct(
             "Add Wall", Add("wall"), Pose.facing(np.append(spot[:2] - back, walls[0].floor + EYE_HEIGHT), spot)
         )
@@ -166,5 +181,8 @@ class Fixing:
         amends = cycle.undo_index == history.index() and history.undoText() == cycle.title
         replaced = self._document.layout
         self._document.edit(cycle.title, amends, layout=cycle.layouts[cycle.shown])
-        self._show_replaced(replaced)
+        self._context.views.mark(
+            style.REPLACED, list(map(replaced.corners, replaced.changed_from(self._document.layout)))
+        )
+        self._fading.start()
         cycle.undo_index = history.index()

@@ -17,7 +17,8 @@ def open_window(paths: list[Path], device: str | None = None) -> MainWindow:
     window = MainWindow(device)
     window.setWindowIcon(QIcon(str(resources.ICONS / "roomwright.svg")))
     window.show()
-    window.files.open(*(paths or [resources.SAMPLE_PANORAMA]))
+    window.open(*(paths or [resources.SAMPLE_PANORAMA]))
+    window.autosave.offer_recovery()
     return window
 
 

@@ -9,45 +9,21 @@ from typing import Literal
 import numpy as np
 
 from roomwright.app.context import Context
-from roomwright.app.removals import ROUGH_WIDTH, Removal
+from roomwright.app.removals import Removal, compute_fill, missing_fills
 from roomwright.app.worker import Job
-from roomwright.inference.progress import Progress, part
+from roomwright.inference.progress import Progress
 from roomwright.scene import Layout, Panorama, RoomwrightError
 from roomwright.scene.patch import Patch
-from roomwright.scene.strokes import Stroke, Strokes, painted
+from roomwright.scene.strokes import Stroke, Strokes
 from roomwright.widgets.tools import Aim
 
 Sought = Literal["Furniture", "Tripod"]
-
-
-def compute_fill(
-    panorama: Panorama, layout: Layout, removal: Removal, device: str | None, progress: Progress, preview: bool = False
-) -> Patch:
-    from roomwright.inference.panorama.level import level_copy
-    from roomwright.inference.removal import Recipe, removal_patch
-
-    sources = painted(removal.sources, 2 * ROUGH_WIDTH) if removal.sources else None
-    recipe = Recipe(True, "network") if preview else Recipe(removal.keep_shadows, "both", removal.variant, sources)
-    return removal_patch(level_copy(panorama), layout, removal.mask(panorama.width), recipe, device, progress)
-
-
-def missing_fills(
-    device: str | None, panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], progress: Progress
-) -> dict[Removal, Patch]:
-    stale = [removal for removal in removals if removal.awaits_fill(layout)]
-    return {
-        removal: compute_fill(
-            panorama, layout, removal, device, part(progress, index / len(stale), (index + 1) / len(stale))
-        )
-        for index, removal in enumerate(stale)
-    }
 
 
 class Painting:
     def __init__(self, context: Context) -> None:
         self._context, self._document = context, context.document
         self.removes_on_release = False
-        self.keeps_shadows = False
         self._document.changed.connect(self._redo_stale_fills)
 
     def add_stroke(self, stroke: Stroke, title: str = "Paint") -> None:
@@ -80,9 +56,7 @@ class Painting:
                 mask = finder(level_copy(panorama), device, progress)
             else:
                 mask = selecting.clicked_object(level_copy(panorama), what, device, progress)
-            return (
-                Stroke.tracing(np.pad(mask, ((0, 0), (2, 2)), "wrap"), mask.shape[1], (-2, 0)) if mask.any() else None
-            )
+            return Stroke.tracing_all_round(mask) if mask.any() else None
 
         def apply(stroke: Stroke | None) -> None:
             use(stroke) if stroke else self._context.notify("Nothing was found to remove.")
@@ -99,7 +73,7 @@ class Painting:
 
     def _remove(self, chosen: Callable[[], Strokes], name: str = "Removal") -> None:
         """The removal is made with a preview, and its full fill follows as any stale one does."""
-        document, keep_shadows = self._document, self.keeps_shadows
+        document, keep_shadows = self._document, self._document.keep_shadows
 
         def compute(
             panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], strokes: Strokes, progress: Progress

@@ -7,7 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from roomwright.scene import Layout, sphere
+from roomwright.inference.progress import Progress, part
+from roomwright.scene import Layout, Panorama, sphere
 from roomwright.scene.patch import Patch
 from roomwright.scene.rooms import camera_room
 from roomwright.scene.sight import nearest_walls
@@ -15,6 +16,7 @@ from roomwright.scene.strokes import Stroke, Strokes, painted
 
 ROUGH_WIDTH = 1024
 FILLS_KEPT = 3
+PAST_FILLS_BYTES = 400 * 2**20
 VISIBLE_CHANGE = 3 / 255
 
 
@@ -41,6 +43,17 @@ class Removal:
     def mask(self, width: int) -> np.ndarray:
         return np.stack([painted(strokes, width) for strokes in self.sittings]).max(axis=0)
 
+    def as_strokes(self) -> Strokes:
+        """The same mask in one sitting. A later eraser would cut into earlier paint, so such a sitting is traced."""
+        first, *later = self.sittings
+        traced = (
+            (Stroke.tracing_all_round(painted(sitting, 4 * ROUGH_WIDTH)),)
+            if any(s.erases for s in sitting)
+            else sitting
+            for sitting in later
+        )
+        return first + tuple(stroke for sitting in traced for stroke in sitting)
+
     @cached_property
     def _columns(self) -> np.ndarray:
         return self.mask(ROUGH_WIDTH).max(axis=0)
@@ -64,12 +77,14 @@ class Removal:
     def awaits_fill(self, layout: Layout) -> bool:
         return not (self.hidden or self.is_filled_for(layout))
 
-    def fill(self, layout: Layout) -> Patch:
-        """The fill for that layout, or until there is one, the latest or the preview."""
-        return self.locked or self._fills.get(self._footing(layout)) or next(reversed(self._fills.values()))
+    def fill(self, layout: Layout) -> Patch | None:
+        """The fill for that layout, or until there is one, the latest or the preview. None once it is forgotten."""
+        fills = self._fills.copy()  # autosave asks from a thread of its own
+        return self.locked or fills.get(self._footing(layout)) or next(reversed(fills.values()), None)
 
     def keep_fill(self, layout: Layout | None, patch: Patch) -> None:
         """Without a layout, it is a preview."""
+        self._fills.pop(None, None)
         self._fills[None if layout is None else self._footing(layout)] = patch
         if len(self._fills) > FILLS_KEPT:
             del self._fills[next(iter(self._fills))]
@@ -89,8 +104,25 @@ class Removal:
         return self._shown[fill]
 
 
-def shown_patches(removals: tuple[Removal, ...], layout: Layout, width: int) -> list[Patch]:
-    return [removal.touched_up(removal.fill(layout), width) for removal in removals if not removal.hidden]
+def shown_patches(
+    removals: tuple[Removal, ...], layout: Layout, width: int, fresh: dict[Removal, Patch] | None = None
+) -> list[Patch]:
+    fills = (
+        (removal, (fresh or {}).get(removal) or removal.fill(layout)) for removal in removals if not removal.hidden
+    )
+    return [removal.touched_up(fill, width) for removal, fill in fills if fill]
+
+
+def forget_old_fills(past: list[Removal], present: tuple[Removal, ...]) -> None:
+    """Bounds the memory that undo holds. A fill that is wanted again is computed again. `past` runs oldest first."""
+    counted, held = {id(removal._fills) for removal in present}, 0
+    for removal in (removal for removal in past[::-1] if removal not in present):
+        removal._shown.clear()
+        if id(removal._fills) not in counted:
+            counted.add(id(removal._fills))
+            held += sum(2 * patch.colours.nbytes + patch.hole.nbytes for patch in removal._fills.values())
+            if held > PAST_FILLS_BYTES:
+                removal._fills.clear()
 
 
 def relit_area(patch: Patch, width: int) -> Stroke:
@@ -100,3 +132,26 @@ def relit_area(patch: Patch, width: int) -> Stroke:
     change *= 1 if patch.share is None else patch.share[sparse] / 255
     area = (cv2.blur(change, (3, 3)) > VISIBLE_CHANGE) & ~patch.hole[sparse]
     return Stroke.tracing(area, width / step, (patch.region.left / step, patch.region.top / step))
+
+
+def compute_fill(
+    panorama: Panorama, layout: Layout, removal: Removal, device: str | None, progress: Progress, preview: bool = False
+) -> Patch:
+    from roomwright.inference.panorama.level import level_copy
+    from roomwright.inference.removal import Recipe, removal_patch
+
+    sources = painted(removal.sources, 2 * ROUGH_WIDTH) if removal.sources else None
+    recipe = Recipe(True, "network") if preview else Recipe(removal.keep_shadows, "both", removal.variant, sources)
+    return removal_patch(level_copy(panorama), layout, removal.mask(panorama.width), recipe, device, progress)
+
+
+def missing_fills(
+    device: str | None, panorama: Panorama, layout: Layout, removals: tuple[Removal, ...], progress: Progress
+) -> dict[Removal, Patch]:
+    stale = [removal for removal in removals if removal.awaits_fill(layout)]
+    return {
+        removal: compute_fill(
+            panorama, layout, removal, device, part(progress, index / len(stale), (index + 1) / len(stale))
+        )
+        for index, removal in enumerate(stale)
+    }

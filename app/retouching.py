@@ -53,7 +53,7 @@ class Retouching:
         """With `edits_mask`, its strokes go back into the mask."""
         state = self._document.state
         if removal := self._unlocked():
-            strokes = tuple(stroke for sitting in removal.sittings for stroke in sitting if edits_mask)
+            strokes = removal.as_strokes() if edits_mask else ()
             removals = tuple(other for other in state.removals if other is not removal)
             title = "Edit Mask" if edits_mask else f"Delete {removal.name}"
             self._document.edit(title, removals=removals, mask=strokes + state.mask)
@@ -68,7 +68,9 @@ class Retouching:
         assert isinstance(scene, Panorama)
 
         def is_under(removal: Removal) -> bool:
-            region = removal.fill(layout).region
+            if (fill := removal.fill(layout)) is None:
+                return False
+            region = fill.region
             place = scene.width, (region.height, region.width), (region.left, region.top)
             return not (removal.hidden or removal.locked) and painted([replace(stroke, erases=False)], *place).any()
 

@@ -1,9 +1,5 @@
 """Leading the annotator to what the evidence supports poorly."""
 
-from collections.abc import Callable
-
-import numpy as np
-
 from roomwright.app.context import Context
 from roomwright.app.worker import Job
 from roomwright.inference.progress import Progress
@@ -11,11 +7,11 @@ from roomwright.scene import Layout, Panorama, Scan
 
 
 class Reviewing:
-    def __init__(self, context: Context, fly_to: Callable[[np.ndarray], None]) -> None:
-        """`fly_to` turns the views to an entity's corners."""
-        self._context, self._document, self._fly_to = context, context.document, fly_to
+    def __init__(self, context: Context) -> None:
+        self._context, self._document = context, context.document
         self._judged, self._worst_first = Layout(), list[int]()
         self._document.opened.connect(self._forget)
+        self._document.scene_changed.connect(self._forget)
         self._document.changed.connect(self._judge)
 
     @property
@@ -33,11 +29,7 @@ class Reviewing:
         def compute(scene: Panorama | Scan, layout: Layout, progress: Progress) -> list[int]:
             from roomwright.inference import doubted
 
-            return (
-                self._worst_first
-                if layout is self._judged
-                else doubted(scene, layout, device=device, progress=progress)
-            )
+            return doubted(scene, layout, device=device, progress=progress)
 
         def apply(worst_first: list[int]) -> None:
             self._judged, self._worst_first = document.layout, worst_first
@@ -55,7 +47,7 @@ class Reviewing:
         index = next((n + 1 for n, i in enumerate(doubted) if i in document.selection), 0) % len(doubted)
         entity = document.layout[doubted[index]]
         document.highlight(frozenset([entity.id]), None)
-        self._fly_to(document.layout.corners(entity))
+        self._context.views.fly_to(document.layout.corners(entity))
         self._context.notify(
             f"{entity.kind.title()} {entity.id} is doubt {index + 1} of {len(doubted)}. Enter fixes it."
         )

@@ -18,7 +18,7 @@ class Job:
     """`compute(*read(), progress)` runs on the worker thread, and must touch nothing else. The rest runs on Qt's.
 
     The result is applied if `read()` still gives the same; otherwise it is computed again.
-    Nobody asked for a `quiet` job, so its failure is not reported.
+    Nobody asked for a `quiet` job, so its failure is not reported. The window stays open for an `essential` one.
     """
 
     title: str
@@ -27,6 +27,7 @@ class Job:
     read: Callable[[], tuple[Any, ...]] = tuple
     background: bool = False
     quiet: bool = False
+    essential: bool = False
 
 
 class Cancelled(BaseException):
@@ -57,8 +58,13 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._current is not None
 
+    @property
+    def has_essential_work(self) -> bool:
+        return any(job.essential for job in (*self._queue, *([self._current.job] if self._current else ())))
+
     def submit(self, job: Job) -> None:
-        """Jobs run in order, except that background work gives way to the rest."""
+        """Jobs run in order, except that background work gives way to the rest, and is never queued twice."""
+        self._queue = deque(queued for queued in self._queue if not (job.background and queued.title == job.title))
         if self._current and self._current.job.background and not job.background:
             self._queue.append(self._current.job)
             self._stop()

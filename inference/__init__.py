@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options
+from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options, Suggestion
 
 if TYPE_CHECKING:
     from roomwright.inference.layouts import doubted, estimate_layout, fix, fix_options
+    from roomwright.inference.refining import refine, suggest
     from roomwright.inference.removal import furniture_mask, remove
 
 __all__ = [
@@ -15,17 +16,22 @@ __all__ = [
     "Delete",
     "Infill",
     "Options",
+    "Suggestion",
     "doubted",
     "estimate_layout",
     "fix",
     "fix_options",
     "furniture_mask",
+    "refine",
     "remove",
+    "suggest",
 ]
 
-_MODULES = dict.fromkeys(("doubted", "estimate_layout", "fix", "fix_options"), "layouts") | dict.fromkeys(
-    ("furniture_mask", "remove"), "removal"
-)
+_MODULES = {
+    **dict.fromkeys(("doubted", "estimate_layout", "fix", "fix_options"), "layouts"),
+    **dict.fromkeys(("refine", "suggest"), "refining"),
+    **dict.fromkeys(("furniture_mask", "remove"), "removal"),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from roomwright.inference.corrections import Add, Correction, Delete, Options, Proposer
+from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options, Proposer
 from roomwright.inference.layout import fixes, scans
 from roomwright.inference.layout.doubts import DOUBTED, doubts
 from roomwright.inference.layout.evidence import Evidence
@@ -13,10 +13,12 @@ from roomwright.inference.layout.openings import with_found_openings
 from roomwright.inference.panorama.edges import Edges
 from roomwright.inference.panorama.level import edges_of, level_copy
 from roomwright.inference.progress import Progress, part, silent
+from roomwright.inference.storeys import storeys
 from roomwright.scene import Layout, Panorama, Pose, RoomwrightError, Scan
 from roomwright.scene.dragging import Handle, with_walls_through
 from roomwright.scene.lengths import CAMERA_HEIGHTS
 from roomwright.scene.rooms import camera_room
+from roomwright.scene.storeys import spliced
 
 if TYPE_CHECKING:
     from roomwright.inference.panorama.reading import Reading
@@ -32,20 +34,34 @@ def estimate_layout(
 ) -> Layout:
     """Walls, doors and windows. A photograph's scale comes from `camera_height`, which is estimated if not given."""
     _check_proposer(scene, proposer)
-    evidence: Evidence
     if isinstance(scene, Scan):
         if camera_height is not None:
             raise RoomwrightError("A scan is in metres already; a camera height is only for a panorama.")
-        walls, evidence = scans.estimate_walls(scene, proposer, device, part(progress, 0, 0.8))
-    else:
-        from roomwright.inference.panorama.room import estimate_room
+        return _scan_layout(scene, proposer, device, progress)
+    from roomwright.inference.panorama.room import estimate_room
 
-        if camera_height is not None and not CAMERA_HEIGHTS[0] <= camera_height <= CAMERA_HEIGHTS[1]:
-            raise RoomwrightError("The camera height is in metres, from {} to {}.".format(*CAMERA_HEIGHTS))
-        reading, edges = _look_at(scene, device, part(progress, 0, 0.8))
-        walls, evidence = estimate_room(reading, edges, camera_height or reading.camera_height)
-        walls = replace(walls, scale_is_estimated=camera_height is None)
+    if camera_height is not None and not CAMERA_HEIGHTS[0] <= camera_height <= CAMERA_HEIGHTS[1]:
+        raise RoomwrightError("The camera height is in metres, from {} to {}.".format(*CAMERA_HEIGHTS))
+    reading, edges = _look_at(scene, device, part(progress, 0, 0.8))
+    walls, evidence = estimate_room(reading, edges, camera_height or reading.camera_height)
+    walls = replace(walls, scale_is_estimated=camera_height is None)
     return with_found_openings(evidence, walls, part(progress, 0.8, 1))
+
+
+def _scan_layout(scan: Scan, proposer: Proposer, device: str | None, progress: Progress) -> Layout:
+    """A storey of which too little was scanned is left out, unless all are."""
+    layout, parts, failures = Layout(), list(storeys(scan, Layout())), []
+    for index, (_, own, _) in enumerate(parts):
+        assert isinstance(own, Scan)
+        report = part(progress, index / len(parts), (index + 1) / len(parts))
+        try:
+            walls, evidence = scans.estimate_walls(own, proposer, device, part(report, 0, 0.8))
+            layout = spliced(layout, Layout(), with_found_openings(evidence, walls, part(report, 0.8, 1)))
+        except RoomwrightError as error:
+            failures.append(error)
+    if not layout.walls:
+        raise failures[0]
+    return layout
 
 
 def fix(
@@ -77,8 +93,21 @@ def fix_options(
     """What `fix` returns, then the alternatives in order, with a note on any side effect."""
     if isinstance(correction, Delete):
         return fixes.delete(layout, correction.ids)
-    evidence = _evidence(scene, layout, pose, proposer, device, part(progress, 0, 0.7))
+    parts = list(storeys(scene, layout))
+    if isinstance(correction, Add):
+        _, own_scene, own = next(each for each in parts if pose is None or pose.z < each[0])
+    else:
+        clicked = [layout[entity_id] for entity_id in correction.ids]
+        if not (holding := [each for each in parts if all(entity.id in each[2] for entity in clicked)]):
+            raise RoomwrightError("These lie on different storeys. Correct one storey at a time.")
+        _, own_scene, own = holding[0]
+    evidence = evidence_of(own_scene, own, pose, proposer, device, part(progress, 0, 0.7))
     progress(0.7, "Fitting")
+    options = _options(evidence, own, correction, pose)
+    return replace(options, layouts=tuple(spliced(layout, own, option) for option in options.layouts))
+
+
+def _options(evidence: Evidence, layout: Layout, correction: Add | Infill, pose: Pose | None) -> Options:
     if isinstance(correction, Add):
         return fixes.add(evidence, layout, correction.kind, pose)
     if correction.near is None:
@@ -92,12 +121,12 @@ def doubted(
     scene: Panorama | Scan, layout: Layout, *, device: str | None = None, progress: Progress = silent
 ) -> list[int]:
     """The ids of the entities that the evidence supports poorly, the worst first."""
-    found = doubts(
-        _evidence(scene, layout, None, "both", device, part(progress, 0, 0.5)), layout, part(progress, 0.5, 1)
-    )
-    return sorted(
-        (entity_id for entity_id in found if found[entity_id] > DOUBTED), key=lambda entity_id: -found[entity_id]
-    )
+    found: dict[int, float] = {}
+    for _, own_scene, own in storeys(scene, layout):
+        if own.walls:
+            evidence = evidence_of(own_scene, own, None, "both", device, part(progress, 0, 0.5))
+            found |= doubts(evidence, own, part(progress, 0.5, 1))
+    return sorted((each for each in found if found[each] > DOUBTED), key=lambda each: -found[each])
 
 
 def snapped(panorama: Panorama, layout: Layout, handle: Handle, reach: float) -> Layout:
@@ -106,7 +135,7 @@ def snapped(panorama: Panorama, layout: Layout, handle: Handle, reach: float) ->
     for wall in map(layout.wall, handle.walls):
         factor = edges_of(panorama).nearest(wall, wall.top if handle.at_ceiling else wall.floor, reach)
         spots[wall.id] = wall.ends[0] * factor
-    return with_walls_through(layout, spots) or layout
+    return with_walls_through(layout, spots, from_camera=True) or layout
 
 
 def _check_proposer(scene: Panorama | Scan, proposer: Proposer) -> None:
@@ -116,7 +145,7 @@ def _check_proposer(scene: Panorama | Scan, proposer: Proposer) -> None:
         raise RoomwrightError("The Transformer reads scans. For a panorama, the proposer is geometry or both.")
 
 
-def _evidence(
+def evidence_of(
     scene: Panorama | Scan,
     layout: Layout,
     pose: Pose | None,

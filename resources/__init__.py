@@ -6,6 +6,7 @@ FOLDER = Path(__file__).parent
 PANORAMA_WEIGHTS = FOLDER / "panorama.safetensors"
 INPAINTING_WEIGHTS = FOLDER / "inpainting.safetensors"
 INFILLING_WEIGHTS = FOLDER / "infilling.safetensors"
+FRAME_WEIGHTS = FOLDER / "frames.safetensors"
 SAMPLE_PANORAMA = FOLDER / "sample" / "room.jpg"
 SAMPLE_WALK = FOLDER / "sample" / "walk"
 ICONS = FOLDER / "icons"

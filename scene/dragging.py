@@ -1,4 +1,4 @@
-"""Moving a panorama's walls by hand: a corner, or the line where a wall meets the floor or the ceiling."""
+"""Moving walls, and dragging them in a panorama: by a corner, or by their boundary with the floor or the ceiling."""
 
 from dataclasses import dataclass, replace
 
@@ -51,15 +51,18 @@ def dragged(layout: Layout, handle: Handle, ray: np.ndarray, freely: bool = Fals
     if freely and handle.at_ceiling and len(walls) == 1:
         approach = -float(walls[0].normal @ ray[:2])
         top = float(walls[0].local(np.zeros(2))[1]) / max(approach, 0.05) * ray[2]
-        return _with_moved(layout, [replace(wall, height=float(top - wall.floor)) for wall in layout.walls])
+        return with_moved(layout, [replace(wall, height=float(top - wall.floor)) for wall in layout.walls], True)
     spot = ray[:2] * (walls[0].top if handle.at_ceiling else walls[0].floor) / ray[2]
     if freely and len(walls) == 2:
-        return _with_corners(layout, [(walls[1].ends[0], spot)])
-    return with_walls_through(layout, dict.fromkeys(handle.walls, spot))
+        return with_corners(layout, [(walls[1].ends[0], spot)], True)
+    return with_walls_through(layout, dict.fromkeys(handle.walls, spot), True)
 
 
-def with_walls_through(layout: Layout, spots: dict[int, np.ndarray]) -> Layout | None:
-    """Each of these walls moved, without turning, to pass through its spot. Its corners slide along its neighbours."""
+def with_walls_through(layout: Layout, spots: dict[int, np.ndarray], from_camera: bool = False) -> Layout | None:
+    """Each of these walls moved, without turning, to pass through its spot. Its corners slide along its neighbours.
+
+    Moved `from_camera`, they keep the origin in the room, and their openings on the same pixels.
+    """
     moves = []
     for chain in chains(layout):
         walls: list[Wall | None] = [*chain.walls] if chain.closed else [*chain.walls, None]
@@ -73,39 +76,43 @@ def with_walls_through(layout: Layout, spots: dict[int, np.ndarray]) -> Layout |
                 definite = len(present) == 2 and abs(np.linalg.det(normals)) > 0.2
                 across = shifted[0].normal * gaps[present.index(shifted[0])]
                 moves.append((corner, corner + (np.linalg.solve(normals, gaps) if definite else across)))
-    return _with_corners(layout, moves)
+    return with_corners(layout, moves, from_camera)
 
 
-def _with_corners(layout: Layout, moves: list[tuple[np.ndarray, np.ndarray]]) -> Layout | None:
+def with_corners(
+    layout: Layout, moves: list[tuple[np.ndarray, np.ndarray]], from_camera: bool = False
+) -> Layout | None:
     def moved(end: np.ndarray) -> np.ndarray:
         return next((new for old, new in moves if np.linalg.norm(end - old) <= JOIN_TOLERANCE), end)
 
     walls = [replace(w, a=point(moved(w.ends[0]), w.a[2]), b=point(moved(w.ends[1]), w.b[2])) for w in layout.walls]
-    if any(new != old and new.length < SHORTEST_WALL for old, new in zip(layout.walls, walls, strict=True)):
+    pairs = zip(layout.walls, walls, strict=True)
+    if any(new != old and (new.ends[1] - new.ends[0]) @ old.direction < SHORTEST_WALL for old, new in pairs):
         return None
-    result = _with_moved(layout, walls)
-    return result if _tangles(result) <= _tangles(layout) else None
+    result = with_moved(layout, walls, from_camera)
+    return result if _tangles(result, from_camera) <= _tangles(layout, from_camera) else None
 
 
-def _tangles(layout: Layout) -> int:
+def _tangles(layout: Layout, from_camera: bool) -> int:
     """The outlines that cross themselves, and 1 more if no room holds the camera."""
     outlines = chains(layout)
-    outside = not any(shapely.contains_xy(chain.polygon, 0, 0) for chain in outlines)
+    outside = from_camera and not any(shapely.contains_xy(chain.polygon, 0, 0) for chain in outlines)
     lines = (shapely.LinearRing(c.corners[:-1]) if c.closed else shapely.LineString(c.corners) for c in outlines)
     return outside + sum(not line.is_simple for line in lines)
 
 
-def _with_moved(layout: Layout, walls: list[Wall]) -> Layout:
+def with_moved(layout: Layout, walls: list[Wall], from_camera: bool = False) -> Layout:
     moved = layout.updated(walls)
     changed = [o for o in layout.openings if moved[o.wall0] != layout[o.wall0]]
-    return moved.updated(_kept_in_view(o, layout, moved.wall(o.wall0)) for o in changed)
+    return moved.updated(_carried(o, layout, moved.wall(o.wall0), from_camera) for o in changed)
 
 
-def _kept_in_view(opening: Opening, before: Layout, wall: Wall) -> Opening:
-    """On the wall's new place, where the camera sees it at the same pixels, as far as the wall has room."""
+def _carried(opening: Opening, before: Layout, wall: Wall, from_camera: bool) -> Opening:
+    """On the wall's new place, as far as the wall has room."""
     corners, depth = before.corners(opening), float(wall.ends[0] @ wall.normal)
-    reach = corners[:, :2] @ wall.normal
-    corners = corners * np.clip(depth / np.where(np.abs(reach) < 1e-6, depth or 1, reach), 0.1, 10)[:, None]
+    if from_camera:
+        reach = corners[:, :2] @ wall.normal
+        corners = corners * np.clip(depth / np.where(np.abs(reach) < 1e-6, depth or 1, reach), 0.1, 10)[:, None]
     (start, end), sill, head = np.sort(wall.local(corners[:2])[0]), corners[:2, 2].mean(), corners[2:, 2].mean()
     width, stands = min(end - start, wall.length), opening.sill < wall.floor + 0.02
     sill = wall.floor if stands else float(np.clip(sill, wall.floor, wall.top - 0.1))

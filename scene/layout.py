@@ -102,6 +102,14 @@ Entity = Wall | Opening
 
 
 @dataclass(frozen=True)
+class RoomName:
+    """It belongs to whichever room holds `spot`, a point above the floor, so it outlasts the room's walls."""
+
+    spot: Point
+    text: str
+
+
+@dataclass(frozen=True)
 class Layout:
     """`extras` holds the lines of a layout file that we don't model, so that they survive a round trip.
 
@@ -112,6 +120,7 @@ class Layout:
     openings: tuple[Opening, ...] = ()
     extras: tuple[str, ...] = ()
     scale_is_estimated: bool = field(default=False, compare=False)
+    names: tuple[RoomName, ...] = ()
 
     def __iter__(self) -> Iterator[Entity]:
         yield from self.walls
@@ -150,6 +159,10 @@ class Layout:
             a, b = sill - half, sill + half
         return np.array([a, b, b + UP * entity.height, a + UP * entity.height])
 
+    def changed_from(self, other: Layout) -> list[Entity]:
+        """The entities that `other` lacks, or has with other values."""
+        return [entity for entity in self if other._by_id.get(entity.id) != entity]
+
     def free_ids(self, kind: Kind) -> Iterator[int]:
         """Unused ids, above every id of that kind."""
         candidate = max((entity.id + 1 for entity in self.of_kind(kind)), default=FIRST_ID[kind])
@@ -183,6 +196,7 @@ class Layout:
                 replace(o, position=move(o.position), width=o.width * scale, height=o.height * scale)
                 for o in self.openings
             ),
+            names=tuple(replace(name, spot=move(name.spot)) for name in self.names),
         )
 
     def measured(self, shown: float, true: float) -> Layout:

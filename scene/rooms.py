@@ -8,7 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from roomwright.scene.errors import RoomwrightError
-from roomwright.scene.layout import Layout, Wall
+from roomwright.scene.layout import Layout, Point, RoomName, Wall, point
 
 JOIN_TOLERANCE = 0.03
 MAX_PARTITION_THICKNESS = 0.45
@@ -114,9 +114,23 @@ def other_face(layout: Layout, wall_id: int, spot: np.ndarray) -> Wall | None:
     for other in walls.values():
         along, front = other.local(spot)
         backs_on = other.direction @ wall.direction < -0.98 and -MAX_PARTITION_THICKNESS <= front <= 0.02
-        if backs_on and 0 <= along <= other.length:
+        if backs_on and 0 <= along <= other.length and abs(other.floor - wall.floor) < 1:
             behind.append((-float(front), other.id))
     return walls[min(behind)[1]] if behind else None
+
+
+def name_of(layout: Layout, room: Chain) -> str:
+    return next((name.text for name in layout.names if _holds(room, name.spot)), "")
+
+
+def with_name(layout: Layout, room: Chain, text: str) -> Layout:
+    spot = point(widest_place(room.polygon)[0], (room.floor + room.ceiling) / 2)
+    others = tuple(name for name in layout.names if not _holds(room, name.spot))
+    return replace(layout, names=(*others, RoomName(spot, text)) if text else others)
+
+
+def _holds(room: Chain, spot: Point) -> bool:
+    return room.floor <= spot[2] <= room.ceiling and bool(shapely.contains_xy(room.polygon, *spot[:2]))
 
 
 def widest_place(floor: BaseGeometry) -> np.ndarray:

@@ -3,9 +3,12 @@
 from enum import IntEnum
 
 import numpy as np
+import shapely
 
-from roomwright.scene.layout import Layout, Wall
-from roomwright.scene.rooms import facing_walls
+from roomwright.scene.layout import Entity, Layout, Wall
+from roomwright.scene.rooms import facing_walls, rooms
+
+WALL_DEPTH = 0.15
 
 
 class Surface(IntEnum):
@@ -60,3 +63,53 @@ def pick(layout: Layout, origin: np.ndarray, ray: np.ndarray) -> tuple[int, np.n
         if start <= wall.local(spot)[0] <= end and opening.sill <= spot[2] <= opening.head:
             return opening.id, spot
     return wall.id, spot
+
+
+def pick_in_plan(layout: Layout, spot: np.ndarray, slack: float) -> int | None:
+    """The entity within `slack` metres of a spot. Of a partition's two faces, the one on the spot's side is nearer."""
+    if not layout.walls:
+        return None
+    walls = list(facing_walls(layout).values())
+    gaps = shapely.distance(shapely.linestrings([wall.ends for wall in walls]), shapely.Point(spot[:2]))
+    wall = walls[gaps.argmin()]
+    along, front = wall.local(spot)
+    if gaps.min() > slack + WALL_DEPTH * (front < 0):
+        return None
+    return next(
+        (o.id for o in layout.openings_in(wall) if abs(np.mean(o.span(wall)) - along) < o.width / 2 + slack / 2),
+        wall.id,
+    )
+
+
+def surface_point(layout: Layout, origin: np.ndarray, ray: np.ndarray) -> np.ndarray | None:
+    """Where a ray first meets the front of a wall, a floor or a ceiling."""
+    hit, spots = pick(layout, origin, ray), []
+    if hit and facing_walls(layout)[getattr(layout[hit[0]], "wall0", hit[0])].normal @ ray[:2] < 0:
+        spots.append(hit[1])
+    for room in rooms(layout) if ray[2] else ():
+        reach = ((room.ceiling if ray[2] > 0 else room.floor) - origin[2]) / ray[2]
+        if reach > 0 and shapely.contains_xy(room.polygon, *(origin + reach * ray)[:2]):
+            spots.append(origin + reach * ray)
+    return min(spots, key=lambda spot: float(np.linalg.norm(spot - origin)), default=None)
+
+
+def visible_outlines(layout: Layout, origin: np.ndarray, count: int = 1440) -> list[tuple[Entity, np.ndarray]]:
+    """The parts of entities that no wall hides from a point, each with its corners (4, 3)."""
+    if not (walls := list(facing_walls(layout).values())):
+        return []
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    reach = crossings(np.array([wall.ends for wall in walls]), origin[:2], rays)
+    seen, found = np.where(np.isfinite(reach.min(axis=1)), reach.argmin(axis=1), -1), []
+    order = np.roll(np.arange(count), -int((seen != np.roll(seen, 1)).argmax()))
+    for run in np.split(order, np.flatnonzero(np.diff(seen[order])) + 1):
+        if (index := seen[run[0]]) >= 0:
+            wall, ends = walls[index], run[[0, -1]]
+            span = np.sort(wall.local(origin[:2] + rays[ends] * reach[ends, index, None])[0])
+            for entity in (wall, *layout.openings_in(wall)):
+                own = (0, wall.length) if isinstance(entity, Wall) else entity.span(wall)
+                low, high = (wall.floor, wall.top) if isinstance(entity, Wall) else (entity.sill, entity.head)
+                if (start := max(span[0], own[0])) < (end := min(span[1], own[1])):
+                    corners = ((start, low), (end, low), (end, high), (start, high))
+                    found.append((entity, np.array([(*wall.at(along), z) for along, z in corners])))
+    return found

@@ -36,6 +36,11 @@ class Stroke:
         rings = tuple((contour[:, 0] + np.add(corner, (0.5, -0.5))) / width for contour in contours)
         return Stroke(np.vstack(rings) if rings else np.full((1, 2), -1.0), None, rings=rings)
 
+    @staticmethod
+    def tracing_all_round(mask: np.ndarray) -> Stroke:
+        """Of a whole panorama's mask."""
+        return Stroke.tracing(np.pad(mask, ((0, 0), (2, 2)), "wrap"), mask.shape[1], (-2, 0))
+
     @cached_property
     def outlines(self) -> list[np.ndarray]:
         """The polygons to fill, for any stroke but a flat brush's."""

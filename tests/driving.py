@@ -21,6 +21,7 @@ class User:
         self.wait()
 
     def wait(self):
+        self._qtbot.wait(1)
         self._qtbot.waitUntil(lambda: not self.window.worker.busy, timeout=300_000)
 
     def press(self, keys, wait=True):
@@ -32,7 +33,7 @@ class User:
 
     def drag(self, path, view="flat", modifier=PLAIN, button=LEFT):
         """Through places in the panorama, in widths of it."""
-        view = getattr(self.window.photo_pane, view)
+        view = getattr(self.window.views.photo, view)
         spots = [view.position_of(np.array(place)) for place in path]
         QTest.mousePress(view.surface, button, modifier, spots[0])
         for spot in spots[1:]:
@@ -41,15 +42,52 @@ class User:
 
     def click(self, point, modifier=PLAIN, in_3d=False, wait=True):
         """On a point of the scene, in the panorama if there is one."""
-        if in_3d or isinstance(self.document.scene, Scan):
-            widget, spot = self.window.scene_view.canvas.native, self.window.scene_view.position_of(point)
+        if self.window.views.plan.isVisible() and not in_3d:
+            widget, spot = self.window.views.plan, self.window.views.plan.position_of(point)
+        elif in_3d or isinstance(self.document.scene, Scan):
+            widget, spot = self.window.views.space.canvas.native, self.window.views.space.position_of(point)
         else:
-            view = self.window.photo_pane.flat
+            view = self.window.views.photo.flat
             widget, spot = view.surface, view.position_of(sphere.ray_places(point))
         QTest.mouseMove(widget, spot + QPoint(1, 0))
         QTest.mouseClick(widget, LEFT, modifier, spot)
         if wait:
             self.wait()
+
+    def pull(self, start, end, modifier=PLAIN):
+        """From one spot of the plan to another."""
+        plan = self.window.views.plan
+        first, last = (plan.position_of(np.array(spot)) for spot in (start, end))
+        QTest.mousePress(plan, LEFT, modifier, first)
+        QTest.mouseMove(plan, last)
+        QTest.mouseRelease(plan, LEFT, modifier, last)
+        self.wait()
+
+    def scribble(self, surface, dice, far):
+        """A click or a drag anywhere, with any button and key."""
+        keys = Qt.KeyboardModifier
+        held = dice.choice([PLAIN, PLAIN, PLAIN, SHIFT, keys.ControlModifier, keys.AltModifier])
+        button, spot = (
+            dice.choice([LEFT] * 9 + [Qt.MouseButton.RightButton]),
+            QPoint(dice.randrange(surface.width()), dice.randrange(surface.height())),
+        )
+        end = spot + QPoint(dice.randint(-90, 90), dice.randint(-90, 90)) * dice.choice([0, 1 if far else 0.1])
+        QTest.mousePress(surface, button, held, spot)
+        QTest.mouseMove(surface, end)
+        QTest.mouseRelease(surface, button, held, end)
+
+    def do(self, action):
+        """Chooses it in its menu."""
+        assert self.window.menus.actions[action].isEnabled()
+        self.window.menus.actions[action].trigger()
+        self.wait()
+
+    def type_in(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        field.insert(text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.wait()
 
     def on(self, entity_id, up=0.5):
         """A point of an entity, halfway along it."""
@@ -81,7 +119,7 @@ class User:
 
     def sees(self, view):
         """What a view has drawn, as RGB."""
-        if view is self.window.scene_view:
+        if view is self.window.views.space:
             return view.canvas.render()[..., :3]
-        image = view.surface.grab().toImage()
+        image = getattr(view, "surface", view).grab().toImage()
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import trimesh
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
@@ -119,3 +120,10 @@ def gpano_xmp(tags, as_elements=False):
         f"{'>' + elements if as_elements else attributes + '>'}</rdf:Description></rdf:RDF></x:xmpmeta>"
         '<?xpacket end="w"?>\0'
     ).encode()
+
+
+def box_cloud(count=30_000):
+    """A laser scan of `box()`, with a bed and a chest in it."""
+    shapes = [[(-2, -1.5, -1.5), (3, 2.5, 1.1)], [(0, 0, -1.5), (2, 1.6, -1)], [(-1.9, -1, -1.5), (-1.4, 0, -0.6)]]
+    mesh = trimesh.util.concatenate([trimesh.creation.box(bounds=bounds) for bounds in shapes])
+    return trimesh.sample.sample_surface(mesh, count, seed=0)[0] + np.random.default_rng(0).normal(0, 0.003, (count, 3))

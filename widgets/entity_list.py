@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from roomwright.scene import Layout, Wall
+from roomwright.scene.lengths import Ruler
 from roomwright.widgets import style
 
 ID = Qt.ItemDataRole.UserRole
@@ -19,7 +20,7 @@ class EntityList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self._items: dict[int, QTreeWidgetItem] = {}
-        self.setHeaderLabels(["Name", "Size (m)"])
+        self.setHeaderLabels(["Name", "Size"])
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self.setRootIsDecorated(False)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
@@ -30,13 +31,13 @@ class EntityList(QTreeWidget):
             lambda: self.chosen.emit(frozenset(i.data(0, ID) for i in self.selectedItems()))
         )
 
-    def show_layout(self, layout: Layout) -> None:
+    def show_layout(self, layout: Layout, ruler: Ruler) -> None:
         with QSignalBlocker(self):
             self.clear()
             self._items = {}
             for entity in sorted(layout, key=lambda entity: (entity.kind != "wall", entity.kind, entity.id)):
                 width = entity.length if isinstance(entity, Wall) else entity.width
-                size = f"{'≈ ' * layout.scale_is_estimated}{width:.2f} × {entity.height:.2f}"
+                size = f"{ruler.length(width).removesuffix(' m')} × {Ruler(ruler.imperial).length(entity.height)}"
                 item = self._items[entity.id] = QTreeWidgetItem(self, [f"{entity.kind.title()} {entity.id}", size])
                 swatch = QPixmap(10, 10)
                 swatch.fill(QColor(style.ENTITY_COLOURS[entity.kind]))

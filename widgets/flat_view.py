@@ -76,8 +76,9 @@ class FlatView(pg.GraphicsView):
         self._box.setRange(xRange=(0, 1), yRange=(0, 0.5), padding=0)
         self._fitted = True
 
-    def show_actual_size(self, width: int) -> None:
-        """One pixel of a panorama that wide to one of the screen."""
+    def show_actual_size(self) -> None:
+        """One pixel of the panorama to one of the screen."""
+        width = self._shown.levels[0].shape[1]
         self.zoom(self.devicePixelRatioF() / width / self.pixel_size, QPointF(self.rect().center()))
 
     def zoom(self, factor: float, position: QPointF) -> None:
@@ -107,7 +108,7 @@ class FlatView(pg.GraphicsView):
         def project(corners: np.ndarray) -> Iterator[np.ndarray]:
             edges = pairwise([*corners, corners[0]])
             places = sphere.ray_places(
-                np.vstack([np.linspace(a, b, 2 if a[2] != b[2] or len(corners) == 1 else 64) for a, b in edges])
+                np.vstack([np.linspace(a, b, 2 if (a[:2] == b[:2]).all() else 64) for a, b in edges])
             )
             places[:, 0] = np.unwrap(places[:, 0], period=1)
             for lap in range(-2, 3):

@@ -5,15 +5,15 @@ from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from roomwright.scene import sphere
 from roomwright.scene.strokes import Stroke
-from roomwright.widgets.tools import CLICK_SLOP, Aim, Tool
+from roomwright.widgets.overlay import Shown
+from roomwright.widgets.tools import CLICK_SLOP, GRAB_PIXELS, Aim, Tool, keys_of
 
 BRUSH_RADII = (0.0003, 0.08)
-GRAB_PIXELS = 7
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -45,15 +45,16 @@ class Gestures(QObject):
     stroked = Signal(object)  # Stroke
     looked_at = Signal(object)  # a place
 
-    def __init__(self, views: list[PhotoView]) -> None:
+    def __init__(self, views: list[PhotoView], shown: Shown) -> None:
         super().__init__()
+        self._shown = shown
         self.tool, self.radius = Tool.BRUSH, 0.01
         self._views: dict[QObject, PhotoView] = {view.surface: view for view in views}
         self._stroke: Stroke | None = None
         self._held: Aim | None = None
         self._grip: QPointF | None = None
         self._ring: tuple[PhotoView, QPointF] | None = None
-        self._pressed_at, self._travelled, self._space_held = QPointF(), False, False
+        self._pressed_at, self._travelled = QPointF(), False
         for surface in (view.surface for view in views):
             surface.setMouseTracking(True)
             surface.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -88,10 +89,6 @@ class Gestures(QObject):
             self.dragged.emit(held, None, True)
         return bool(stroke or held)
 
-    def hold_space(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
-            self._space_held = event.type() != QEvent.Type.KeyRelease
-
     def eventFilter(self, surface: QObject, event: QEvent) -> bool:
         kind = event.type()
         if isinstance(event, QMouseEvent):
@@ -112,17 +109,16 @@ class Gestures(QObject):
 
     @staticmethod
     def _aim(view: PhotoView, event: QMouseEvent) -> Aim | None:
-        place, keys = view.place(event.position()), event.modifiers()
+        place = view.place(event.position())
         if not 0 <= place[1] <= 0.5:
             return None
         slack = 2 * np.pi * GRAB_PIXELS * view.pixel_size
-        shift, control = bool(keys & Modifier.ShiftModifier), bool(keys & Modifier.ControlModifier)
-        return Aim(np.zeros(3), sphere.place_rays(place), shift, slack, snaps=not control)
+        return Aim(np.zeros(3), sphere.place_rays(place), slack=slack, **keys_of(event))
 
     def _press(self, view: PhotoView, event: QMouseEvent) -> None:
         view.surface.setFocus()
         self._pressed_at, self._travelled = event.position(), False
-        if event.button() != Button.LeftButton or self._space_held:
+        if event.button() != Button.LeftButton or self._shown.panning:
             self._grip = event.position()
         elif self.tool.paints:
             radius = None if self.tool is Tool.LASSO else self.radius

@@ -1,7 +1,6 @@
 """The panorama as an ordinary camera would see it, turned by the user."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF
@@ -11,11 +10,10 @@ from PySide6.QtWidgets import QWidget
 from roomwright.scene import sphere
 from roomwright.scene.strokes import painted
 from roomwright.widgets import style
-from roomwright.widgets.overlay import Shown, draw_layout, draw_ring, mask_image, rgb_image
+from roomwright.widgets.overlay import Shown, draw_layout, draw_ring, in_front, mask_image, rgb_image
 
 FIELDS_OF_VIEW = np.radians([8, 100, 130])  # across the longer side: the least, the first and the most
 MAX_MASK_WIDTH = 4096
-NEAR = 0.02
 
 
 class LookView(QWidget):
@@ -82,23 +80,22 @@ class LookView(QWidget):
             self.update()
         self._ring = None if position is None else (position, radius)
 
+    def places(self, width: int) -> np.ndarray:
+        """(2, rows, columns): what each pixel shows, were the view that many pixels wide."""
+        ratio = width / self.width()
+        x, y = ((np.arange(round(side * ratio), dtype=np.float32) + 0.5) / ratio for side in self.size().toTuple())
+        return self._places(x[None], y[:, None]).transpose(2, 0, 1).copy()
+
     def _sample(self, image: np.ndarray) -> np.ndarray:
-        ratio = self.devicePixelRatioF()
-        if self._sampled[0] != (view := (*self._centre, self._field, self.width(), self.height(), ratio)):
-            x, y = ((np.arange(round(side * ratio), dtype=np.float32) + 0.5) / ratio for side in view[3:5])
-            self._sampled = view, self._places(x[None], y[:, None]).transpose(2, 0, 1).copy()
+        width = round(self.width() * self.devicePixelRatioF())
+        if self._sampled[0] != (view := (*self._centre, self._field, self.width(), self.height(), width)):
+            self._sampled = view, self.places(width)
         u, v = self._sampled[1] * image.shape[1] - 0.5
         return sphere.sample(image, u, v)
 
     def _project(self, corners: np.ndarray) -> Iterator[np.ndarray]:
-        """Cut off where the outline passes behind the camera."""
-        seen, kept = corners @ self._axes.T, []
-        for a, b in pairwise([*seen, seen[0]]):
-            kept += [a] * bool(a[2] > NEAR)
-            if (a[2] > NEAR) != (b[2] > NEAR):
-                kept.append(a + (b - a) * (NEAR - a[2]) / (b[2] - a[2]))
-        if kept:
-            yield self._on_screen(np.array(kept))
+        if len(seen := in_front(corners @ self._axes.T)):
+            yield self._on_screen(seen)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -1,7 +1,6 @@
 """The flat panorama above the look-around view. They show the same things and take the same tools."""
 
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
@@ -16,12 +15,12 @@ from roomwright.widgets.tools import Tool
 
 
 class PhotoPane(QSplitter):
-    def __init__(self) -> None:
+    def __init__(self, shown: Shown) -> None:
         super().__init__(Qt.Orientation.Vertical)
-        self._shown, self._masks = Shown(), dict[str, Strokes]()
+        self._shown, self._masks = shown, dict[str, Strokes]()
         self._sketch: Stroke | None = None
         self.flat, self.look = FlatView(self._shown), LookView(self._shown)
-        self.gestures = Gestures([self.flat, self.look])
+        self.gestures = Gestures([self.flat, self.look], shown)
         self.gestures.sketched.connect(self._show_sketch)
         self.gestures.looked_at.connect(self.look.look_at)
         for view in (self.flat, self.look):
@@ -30,9 +29,7 @@ class PhotoPane(QSplitter):
         self.setChildrenCollapsible(False)
         self.setSizes([1000, 1000])
 
-    def draw(self, **changes: Any) -> None:
-        """Changes fields of what is `Shown`."""
-        vars(self._shown).update(changes)
+    def redraw(self) -> None:
         self.flat.surface.update()
         self.look.update()
 
@@ -46,11 +43,8 @@ class PhotoPane(QSplitter):
         if sketch:
             colour = style.RETOUCH if tool.retouches else style.MASK
             masks[colour] = (*masks.get(colour, ()), replace(sketch, erases=False) if tool is Tool.RESTORE else sketch)
-        self.draw(masks={colour: strokes for colour, strokes in masks.items() if strokes})
-
-    def set_tool(self, tool: Tool) -> None:
-        self.gestures.set_tool(tool)
-        self.draw(handles=tool is Tool.SELECT)
+        self._shown.masks = {colour: strokes for colour, strokes in masks.items() if strokes}
+        self.redraw()
 
     def fit(self) -> None:
         self.flat.fit()

@@ -1,39 +1,34 @@
 """The 3D view: a scan's points and walk, or a panorama's textured room, with the layout."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QOpenGLContext
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 from vispy import scene
 from vispy.color import Color
-from vispy.util import keys
 
 from roomwright.scene import Layout, Scan
+from roomwright.scene.film import Eye
 from roomwright.scene.rooms import facing_walls, rooms, triangles
 from roomwright.widgets import style
-from roomwright.widgets.tools import CLICK_SLOP, Aim
+from roomwright.widgets.cameras import Camera
+from roomwright.widgets.overlay import Shown
+from roomwright.widgets.tools import CLICK_SLOP, Aim, keys_of
 from roomwright.widgets.visuals import Points, Room
 
-MAX_POINTS = 600_000
+MOVING_POINTS, RESTING_POINTS = 100_000, 600_000
 MAX_WALK_POINTS = 5000
-FIELD_OF_VIEW, ORBIT_ELEVATION = 40, 52
+REST_MILLISECONDS = 250
 EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]
-
-
-class OrbitCamera(scene.TurntableCamera):
-    """Left drag orbits; right or middle drag pans, where the stock camera zooms."""
-
-    center: tuple[float, ...]
-
-    def viewbox_mouse_event(self, event: Any) -> None:
-        if event.type == "mouse_move" and event.press_event is not None and {2, 3} & set(event.buttons):
-            across, down = np.subtract(event.pos, event.last_event.pos)[:2] * self.scale_factor / min(self.viewbox.size)
-            right, up = self.transform.matrix[:2, :3]
-            self.center = tuple(np.array(self.center) - across * right + down * up)
-            event.handled = True
-        else:
-            super().viewbox_mouse_event(event)
+# The wearer, as a pyramid whose tip is their eye: right, ahead and up.
+WEARER = (
+    np.array([(0, 0, 0), (-3, 5, -2), (3, 5, -2), (3, 5, 2), (-3, 5, 2)])[[0, 1, 0, 2, 0, 3, 0, 4, *np.add(EDGES, 1)]]
+    / 10
+)
+NO_OPENGL = "The 3D view needs OpenGL, which this display lacks.\nEverything else works. Press P for the plan."
 
 
 class SceneView(QWidget):
@@ -41,121 +36,148 @@ class SceneView(QWidget):
     clicked = Signal(object)  # Aim
     dragged = Signal(object, object, bool)  # with Ctrl: the Aim at the press, the Aim now, and whether it is let go
 
-    def __init__(self) -> None:
+    def __init__(self, shown: Shown) -> None:
         super().__init__()
         self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=style.BACKGROUND, keys=None)
-        self._view = self.canvas.central_widget.add_view()
-        self._view.camera = OrbitCamera(fov=FIELD_OF_VIEW, elevation=ORBIT_ELEVATION, azimuth=20)
+        self._view, self._shown = self.canvas.central_widget.add_view(), shown
+        self._view.camera = self.camera = Camera()
         root = self._view.scene
-        self.room, self.points = Room(parent=root), Points(parent=root)
+        self.room, self._points = Room(parent=root), [Points(parent=root), Points(parent=root)]
         self._walk = scene.Line(parent=root, color=style.WALK, width=2)
-        self.outlines = scene.Node(parent=root)
-        self._edges = scene.Line(parent=self.outlines, connect="segments", width=2)
-        self._faces = scene.Mesh(parent=self.outlines)
-        self._faces.set_gl_state("translucent", depth_test=False, cull_face=False)
-        self._edges.set_gl_state("translucent", depth_test=False, cull_face=False)
+        self._wearer = scene.Line(parent=root, color=style.HOVERED, connect="segments", width=2)
+        self._edges, self._faces = scene.Line(parent=root, connect="segments", width=2), scene.Mesh(parent=root)
+        for node in (self._faces, self._edges, self._wearer):
+            node.set_gl_state("translucent", depth_test=False, cull_face=False)
         self._walk.set_gl_state(depth_test=True, cull_face=False)
-        for order, node in enumerate((self.room, self.points, self._walk, self.outlines)):
+        for order, node in enumerate((self.room, *self._points, self._walk, self._faces, self._edges, self._wearer)):
             node.order = order
-        self._layout, self._highlights = Layout(), dict[int, str]()
-        self._scan: Scan | None = None
+        # OpenGL has 32 bits, too few for map coordinates, so everything is drawn from an origin nearby.
+        self._origin, self._bounds, self._layout = np.zeros(3), np.array([[-1.0] * 3, [1.0] * 3]), Layout()
         self._pressed_at: np.ndarray | None = None
         self._held: Aim | None = None
-        self._replaced = np.empty((0, 4, 3))
-        column = QVBoxLayout(self)
+        self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
+        self._rest.timeout.connect(self._show_points)
+        self.has_opengl, column = QOpenGLContext().create(), QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.canvas.native)
+        notice = QLabel(NO_OPENGL, alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
+        column.addWidget(self.canvas.native if self.has_opengl else notice)
         for name in ("mouse_press", "mouse_release", "mouse_move"):
             self.canvas.events[name].connect(self._on_mouse)
+        self._view.scene.events.transform_change.connect(self._on_move)
         self.show_scan(None)
 
     def show_scan(self, scan: Scan | None) -> None:
         """Without a scan, the room is shown."""
-        self._scan, self.room.visible = scan, scan is None
-        self.points.show_points(
-            np.empty((0, 3)) if scan is None else scan.points[:: len(scan.points) // MAX_POINTS + 1]
-        )
-        self._walk.visible = scan is not None and scan.trajectory is not None
-        if scan is not None and scan.trajectory is not None:
-            self._walk.set_data(scan.trajectory.positions[:: len(scan.trajectory.positions) // MAX_WALK_POINTS + 1])
-        self.show_layout(Layout())
-        self.fit()
+        self.room.visible, points = scan is None, np.empty((0, 4))
+        if scan is not None and len(scan.points):
+            chosen = np.random.default_rng(0).choice(len(scan.points), min(len(scan.points), RESTING_POINTS), False)
+            points = np.column_stack([scan.points[chosen], scan.deviations[chosen] / scan.options.max_deviation])
+            self._bounds = np.percentile(points[:10_000, :3], [2, 98], axis=0)
+        self._origin = self._bounds[0].round(-3) * bool(len(points))
+        points[:, :3] -= self._origin
+        for visual, own in zip(self._points, np.split(points, [MOVING_POINTS]), strict=True):
+            visual.show_points(own)
+            visual.adjust(heights=self._bounds[:, 2] - self._origin[2] + (0, 1e-3), size=1.5 * self.devicePixelRatioF())
+        self._walk.visible = self._wearer.visible = False
+        if scan is not None and (walk := scan.trajectory):
+            self._walk.set_data(walk.positions[:: len(walk.positions) // MAX_WALK_POINTS + 1] - self._origin)
+            self._walk.visible = True
 
-    def show_layout(self, layout: Layout) -> None:
-        is_first, self._layout = not self._layout.walls, layout
-        surfaces = [layout.corners(wall)[FACES] for wall in facing_walls(layout).values()]
-        for room in rooms(layout):
-            plan = triangles(room.polygon).reshape(-1, 2)
-            surfaces += [np.insert(plan, 2, room.floor, axis=1), np.insert(plan[::-1], 2, room.ceiling, axis=1)]
-        self.room.show_triangles(np.vstack([np.empty((0, 3)), *surfaces]))
-        self._draw_outlines()
-        if is_first:
-            self.fit()
+    def clip(self, share: float) -> None:
+        """Of the scan's height."""
+        for visual in self._points:
+            visual.adjust(top=np.interp(share, (0, 1), self._bounds[:, 2] - self._origin[2]) if share < 1 else 1e9)
 
-    def highlight(self, colours: dict[int, str]) -> None:
-        self._highlights = colours
-        self._draw_outlines()
+    def colour_by_confidence(self, wanted: bool) -> None:
+        for visual in self._points:
+            visual.adjust(by_doubt=float(wanted))
 
-    def show_replaced(self, outlines: np.ndarray) -> None:
-        """(n, 4, 3)"""
-        self._replaced = outlines
+    def show_wearer(self, eye: Eye, through_their_eyes: bool) -> None:
+        self._wearer.set_data(WEARER @ eye.axes + eye.position - self._origin)
+        self._wearer.visible = not through_their_eyes
+        if through_their_eyes:
+            self.stand(eye)
+
+    def stand(self, eye: Eye) -> None:
+        yaw, pitch = np.degrees([np.arctan2(eye.ahead[1], eye.ahead[0]), np.arcsin(eye.ahead[2])])
+        self.camera.stand(eye.position - self._origin, yaw, pitch)
+
+    def redraw(self) -> None:
+        layout, is_first = self._shown.layout, not self._layout.walls
+        if layout is not self._layout:
+            self._layout = layout
+            surfaces = [layout.corners(wall)[FACES] for wall in facing_walls(layout).values() if self.room.visible]
+            for room in rooms(layout) if self.room.visible else ():
+                plan = triangles(room.polygon).reshape(-1, 2)
+                surfaces += [np.insert(plan, 2, room.floor, axis=1), np.insert(plan[::-1], 2, room.ceiling, axis=1)]
+            self.room.show_triangles(np.vstack([np.empty((0, 3)), *surfaces]))
+            self._corners = np.array([layout.corners(entity) for entity in layout]).reshape(-1, 4, 3)
+            if is_first:
+                self.fit()
+        self.camera.panning = self._shown.panning
         self._draw_outlines()
+        self._on_move()
+
+    def _on_move(self, _: Any = None) -> None:
+        """Most of the points wait until the view has come to rest."""
+        self._rest.start()
+        self._show_points()
+
+    def _show_points(self) -> None:
+        self._points[0].visible = self._shown.points
+        self._points[1].visible = self._shown.points and not self._rest.isActive()
 
     def fly_to(self, corners: np.ndarray) -> None:
         """To the front of an entity."""
-        x, y, _ = corners[1] - corners[0]
-        camera = self._view.camera
-        camera.center, camera.scale_factor = tuple(corners.mean(axis=0)), 1.3 * float(np.hypot(x, y)) + 4
-        camera.azimuth = camera.azimuth if camera.elevation == 90 else float(np.degrees(np.arctan2(-y, -x)))
+        (x, y, _), camera = corners[1] - corners[0], self.camera
+        if not camera.stands:
+            camera.center, camera.scale_factor = tuple(corners.mean(axis=0) - self._origin), 1.3 * np.hypot(x, y) + 4
+            camera.azimuth = float(np.degrees(np.arctan2(-y, -x)))
 
     def _draw_outlines(self) -> None:
-        entities = sorted(self._layout, key=lambda entity: entity.id in self._highlights)
-        self._edges.visible = self._faces.visible = bool(entities)
+        entities, lit, marks = list(self._layout), self._shown.highlights, self._shown.marks
+        self._edges.visible = self._faces.visible = bool(entities) and self._shown.outlines
         if not entities:
             return
-        corners = np.array([self._layout.corners(entity) for entity in entities], np.float32)
-        colours = np.array([Color(self._highlights.get(e.id, style.ENTITY_COLOURS[e.kind])).rgba for e in entities])
-        inks = np.vstack([np.tile(Color(style.REPLACED).rgba, (len(self._replaced), 1)), colours])
-        edges = np.vstack([self._replaced, corners], dtype=np.float32)[:, EDGES]
+        order = np.argsort([entity.id in lit for entity in entities], kind="stable")
+        names = [lit.get(entity.id, style.ENTITY_COLOURS[entity.kind]) for entity in entities]
+        rgba = {name: Color(name).rgba for name in {*names, *marks}}
+        corners, colours = self._corners[order] - self._origin, np.array([rgba[name] for name in names])[order]
+        inks = np.vstack([*(np.tile(rgba[name], (len(own), 1)) for name, own in marks.items()), colours])
+        edges = np.vstack([*(own - self._origin for own in marks.values()), corners], dtype=np.float32)[:, EDGES]
         self._edges.set_data(edges.reshape(-1, 3), np.repeat(inks, len(EDGES), axis=0))
-        tints = {"wall": 0.04, "door": 0.22, "window": 0.22} if self._scan else {}
-        colours[:, 3] = [0.28 if entity.id in self._highlights else tints.get(entity.kind, 0) for entity in entities]
-        self._faces.set_data(
-            corners[:, FACES].reshape(-1, 3, 3), vertex_colors=np.repeat(colours, 6, axis=0).reshape(-1, 3, 4)
-        )
+        tints = {} if self.room.visible else {"door": 0.22, "window": 0.22}
+        colours[:, 3] = np.array([0.28 if entity.id in lit else tints.get(entity.kind, 0) for entity in entities])[
+            order
+        ]
+        corners, colours = corners[colours[:, 3] > 0].astype(np.float32), colours[colours[:, 3] > 0]
+        self._faces.visible &= bool(len(corners))
+        if len(corners):
+            tinted = np.repeat(colours, 6, axis=0).reshape(-1, 3, 4)
+            self._faces.set_data(corners[:, FACES].reshape(-1, 3, 3), vertex_colors=tinted)
 
     def fit(self) -> None:
-        if self._layout.walls:
-            corners = np.vstack([self._layout.corners(wall) for wall in self._layout.walls])
-        elif self._scan is not None:
-            corners = np.percentile(self._scan.points[:: len(self._scan.points) // 10_000 + 1], [3, 97], axis=0)
-        else:
+        if self.camera.stands:
             return
+        corners = self._corners.reshape(-1, 3) if self._layout.walls else self._bounds
         centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
-        self._view.camera.center = tuple(centre)
-        self._view.camera.scale_factor = 2.15 * float(np.linalg.norm(corners - centre, axis=1).max()) + 0.1
-        self._view.camera.depth_value = 1000
-
-    def show_from_above(self, above: bool) -> None:
-        """Perspective stays, so that walls still have a face to click."""
-        self._view.camera.elevation, self._view.camera.fov = (90, 25) if above else (ORBIT_ELEVATION, FIELD_OF_VIEW)
-        self.fit()
+        self.camera.center = tuple(centre - self._origin)
+        self.camera.scale_factor = 2.15 * float(np.linalg.norm(corners - centre, axis=1).max()) + 0.1
 
     def position_of(self, point: np.ndarray) -> QPoint:
         """Where a point of the scene is in the widget."""
-        x, y, _, w = self._view.scene.transform.map(point)
+        x, y, _, w = self._view.scene.transform.map(point - self._origin)
         return QPoint(round(x / w), round(y / w))
 
     def _aim(self, event: Any) -> Aim:
-        eye = self._view.camera.transform.map([0, 0, 0])[:3]
+        eye = self.camera.transform.map([0, 0, 0])[:3]
         seen = self._view.scene.transform.imap([*event.pos[:2], 0.5, 1])
-        ray = seen[:3] / seen[3] - eye
-        return Aim(
-            eye, ray / np.linalg.norm(ray), keys.SHIFT in event.modifiers, snaps=keys.CONTROL not in event.modifiers
-        )
+        ray, (x, y, z) = seen[:3] / seen[3] - eye, (eye + self._origin).tolist()
+        pose = replace(self.camera.pose, x=x, y=y, z=z) if self.camera.stands else None
+        return Aim(eye + self._origin, ray / np.linalg.norm(ray), pose=pose, **keys_of(event.native))
 
     def _on_mouse(self, event: Any) -> None:
-        if event.type == "mouse_press" and event.button == 1 and keys.CONTROL in event.modifiers:
+        if event.type == "mouse_press" and event.button == 1 and not self._aim(event).snaps:
             self._held = self._aim(event)
         elif held := self._held:
             self._held = None if event.type == "mouse_release" else held

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
+from roomwright.scene.lengths import Ruler
+
 NOTICE_MILLISECONDS = 9000
 
 
@@ -12,7 +14,7 @@ class StatusLine(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self._hint = ""
-        self.words, self._job, self.device = QLabel(), QLabel(), QLabel()
+        self.words, self._job, self.queue, self.scores, self.device = (QLabel() for _ in range(5))
         self.progress, self.cancel, self.scale = QProgressBar(), QToolButton(), QToolButton()
         self.words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for label in (self.words, self._job):
@@ -23,7 +25,7 @@ class StatusLine(QStatusBar):
         self.scale.setToolTip("Set the scale from one true length")
         self.cancel.clicked.connect(self.cancelled)
         self.addWidget(self.words, 1)
-        for widget in (self._job, self.progress, self.cancel, self.scale, self.device):
+        for widget in (self._job, self.progress, self.cancel, self.queue, self.scores, self.scale, self.device):
             self.addPermanentWidget(widget)
         # A constant height, so that the views don't shift under the pointer when a job starts.
         self.setFixedHeight(self.sizeHint().height())
@@ -39,9 +41,9 @@ class StatusLine(QStatusBar):
         self.words.setText(notice)
         self._timer.start()
 
-    def show_camera_height(self, height: float | None, estimated: bool) -> None:
+    def show_camera_height(self, height: float | None, ruler: Ruler) -> None:
         self.scale.setVisible(height is not None)
-        self.scale.setText(f"Camera ≈ {height or 0:.2f} m, estimated…" if estimated else f"Camera {height or 0:.2f} m…")
+        self.scale.setText(f"Camera {ruler.length(height or 0)}{', estimated' * ruler.estimated}…")
 
     def show_busy(self, busy: bool) -> None:
         for widget in (self._job, self.progress, self.cancel):

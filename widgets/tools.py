@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QWidget
 
-CLICK_SLOP = 4
+from roomwright.scene import Pose
+
+CLICK_SLOP, GRAB_PIXELS = 4, 7
 
 
 class Tool(Enum):
@@ -19,10 +25,15 @@ class Tool(Enum):
     RELIGHT = "Paint to lift a removal's shadow in full there, or to take back a restoring stroke."
     SOURCE = "Paint where the chosen removal should copy from. With Shift, rub that out."
     FIX = "Click a wrong wall, door or window. Click again for alternatives. Ctrl-drag a wall to hint where it belongs."
-    SELECT = "Click to select; Enter fixes and Delete removes. In a panorama, drag a corner or a boundary."
+    SELECT = (
+        "Click to select; Enter fixes and Delete removes. Drag in the plan or the panorama. Alt-click splits a wall."
+    )
     ADD_DOOR = "Click a wall where a door is missing."
     ADD_WINDOW = "Click a wall where a window is missing."
     ADD_WALL = "Click the floor where a wall is missing."
+    DRAW_WALL = "Drag in the plan from one end of a new wall to the other. One that crosses a room divides it."
+    DRAW_ROOM = "Drag in the plan from one corner of a new room to the opposite one."
+    MEASURE = "Click two points, in any view, or drag between them."
 
     @property
     def paints(self) -> bool:
@@ -43,9 +54,9 @@ class Tool(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """The ray under the pointer, in the layout's frame. `extends` is whether Shift is held.
+    """The ray under the pointer, in the layout's frame. Shift `extends`, Alt `alters`, and without Ctrl it `snaps`.
 
-    In a panorama, `slack` is the angle that a few pixels span, and `snaps` is whether Ctrl is not held.
+    `slack` is what a few pixels span: an angle in a panorama, and metres in the plan. `pose` is of whoever is looking.
     """
 
     origin: np.ndarray
@@ -53,3 +64,29 @@ class Aim:
     extends: bool = False
     slack: float = 0.0
     snaps: bool = True
+    alters: bool = False
+    pose: Pose | None = None
+
+    @property
+    def in_plan(self) -> bool:
+        return bool(self.slack) and not self.ray[:2].any()
+
+    @property
+    def in_panorama(self) -> bool:
+        return bool(self.slack) and not self.in_plan
+
+
+def keys_of(event: QMouseEvent) -> dict[str, Any]:
+    """As fields of an `Aim`."""
+    held, keys = event.modifiers(), Qt.KeyboardModifier
+    return {
+        "extends": bool(held & keys.ShiftModifier),
+        "snaps": not held & keys.ControlModifier,
+        "alters": bool(held & keys.AltModifier),
+    }
+
+
+def keyless[W: QWidget](widget: W) -> W:
+    """It never takes the focus, so the keys go on working the tools."""
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return widget

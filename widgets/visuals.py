@@ -28,17 +28,21 @@ class _Plain(Visual):
 
 
 class PointsVisual(_Plain):
-    """Square dots, coloured by height."""
+    """Square dots, coloured by height or by how unsure they are, and hidden above a height."""
 
     VERTEX = """
-        attribute vec3 a_position;
+        attribute vec4 a_position;
         uniform vec2 u_heights;
+        uniform float u_top;
+        uniform float u_by_doubt;
+        uniform float u_size;
         varying vec3 v_colour;
         void main() {
             float height = clamp((a_position.z - u_heights.x) / (u_heights.y - u_heights.x), 0.0, 1.0);
-            v_colour = mix(vec3(0.36, 0.38, 0.62), vec3(0.98, 0.9, 0.78), height);
-            gl_Position = $transform(vec4(a_position, 1.0));
-            gl_PointSize = 1.5;
+            vec3 by_doubt = mix(vec3(0.34, 0.71, 0.91), vec3(0.9, 0.45, 0.0), sqrt(min(a_position.w, 1.0)));
+            v_colour = mix(mix(vec3(0.36, 0.38, 0.62), vec3(0.98, 0.9, 0.78), height), by_doubt, u_by_doubt);
+            gl_Position = a_position.z > u_top ? vec4(2.0, 2.0, 2.0, 1.0) : $transform(vec4(a_position.xyz, 1.0));
+            gl_PointSize = u_size;
         }
     """
     FRAGMENT = "varying vec3 v_colour; void main() { gl_FragColor = vec4(v_colour, 1.0); }"
@@ -46,12 +50,16 @@ class PointsVisual(_Plain):
     def __init__(self) -> None:
         super().__init__(self.VERTEX, self.FRAGMENT, "points")
         self.set_gl_state(depth_test=True, blend=False, cull_face=False)
+        self.adjust(top=1e9, by_doubt=0.0, size=1.5)
 
     def show_points(self, points: np.ndarray) -> None:
-        if len(points):
-            low, high = np.percentile(points[:: len(points) // 10_000 + 1, 2], [2, 98])
-            self.shared_program["u_heights"] = low, high + 1e-3
+        """(n, 4): x, y, z, and a doubt from 0 to 1."""
         self._set_positions(points)
+
+    def adjust(self, **uniforms: Any) -> None:
+        for name, value in uniforms.items():
+            self.shared_program[f"u_{name}"] = value
+        self.update()
 
 
 class RoomVisual(_Plain):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -26,12 +25,6 @@ class Segments(NamedTuple):
     surfaces: Tensor  # (n, classes, rows, columns)
     openings: Tensor  # (n, 2, rows, columns): doors and windows in the room's walls, hidden parts included
     corners: Tensor  # (n, rows, columns): where one wall ends and another begins
-
-
-def pinhole_rays(side: int, field_of_view: float) -> np.ndarray:
-    """(side, side, 3) for a camera that looks along y, with z up."""
-    offsets = np.tan(field_of_view / 2) * ((np.arange(side, dtype=np.float32) + 0.5) * 2 / side - 1)
-    return np.stack(np.broadcast_arrays(offsets[None], 1, -offsets[:, None]), axis=-1, dtype=np.float32)
 
 
 class Residual(nn.Module):

@@ -15,6 +15,7 @@ from roomwright.scene.scan import Pose
 
 USUAL_THICKNESS = 0.1
 MAX_MISFIT = 0.6
+OVERSHOOT, NEARLY = 0.05, 0.25
 
 
 def without_wall(layout: Layout, wall_id: int) -> Layout:
@@ -96,11 +97,28 @@ def _divisions(evidence: Evidence, layout: Layout, room: Chain) -> list[Proposal
             for _, other, parallel in seen
             if abs(parallel.direction @ line.direction) > 0.999 and 0.06 < other.distance(chord) < 0.35
         ]
-        strip = shapely.LineString(
-            line.at(np.sort(line.along(np.array(chord.coords)[[0, -1]])) + np.array([-0.05, 0.05]))
-        )
-        halves = room.polygon.difference(strip.buffer(offsets[0] if offsets else USUAL_THICKNESS, single_sided=True))
-        parts = shapely.get_parts(halves)
-        if len(parts) == 2 and not shapely.is_empty(shapely.buffer(parts, -MIN_ROOM_WIDTH / 2)).any():
-            proposals.append((misfit, chord, with_outline(layout, [room], _outlines(halves))))
+        ends = line.at(np.sort(line.along(np.array(chord.coords)[[0, -1]])))
+        if divided := _divided(layout, room, ends, offsets[0] if offsets else USUAL_THICKNESS):
+            proposals.append((misfit, chord, divided))
     return proposals
+
+
+def _divided(layout: Layout, room: Chain, ends: np.ndarray, thickness: float) -> Layout | None:
+    """By a partition to the left of a chord."""
+    strip = shapely.LineString(ends + np.array([[-OVERSHOOT], [OVERSHOOT]]) * Line.through(*ends).direction)
+    halves = room.polygon.difference(strip.buffer(thickness, single_sided=True))
+    parts = shapely.get_parts(halves)
+    if len(parts) != 2 or shapely.is_empty(shapely.buffer(parts, -MIN_ROOM_WIDTH / 2)).any():
+        return None
+    return with_outline(layout, [room], _outlines(halves))
+
+
+def with_drawn_wall(layout: Layout, a: np.ndarray, b: np.ndarray, floor: float, height: float) -> Layout:
+    """One that crosses a room, or nearly, divides it. Any other stands as it was drawn."""
+    reach = np.array([a, b]) + np.array([[-NEARLY], [NEARLY]]) * Line.through(a, b).direction
+    for room in rooms(layout):
+        if shapely.contains_xy(room.polygon, *(a + b) / 2) and (
+            divided := _divided(layout, room, reach, USUAL_THICKNESS)
+        ):
+            return divided
+    return layout.updated([Wall(next(layout.free_ids("wall")), point(a, floor), point(b, floor), height)])

@@ -1,5 +1,7 @@
 """What the photograph's own edges add to the network's coarse boundaries."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import ndimage
 
@@ -19,7 +21,11 @@ class Edges:
     def __init__(self, rgb: np.ndarray, covered: np.ndarray | None = None) -> None:
         while rgb.shape[1] > WORKING_WIDTH:
             rgb = sphere.resized(rgb, rgb.shape[1] // 2)
-        self._rgb, self.lines = rgb, find_lines(rgb, covered)
+        self._rgb, self._covered = rgb, covered
+
+    @cached_property
+    def lines(self) -> np.ndarray:
+        return find_lines(self._rgb, self._covered)
 
     def strength(self, a: np.ndarray, b: np.ndarray, level: float) -> np.ndarray:
         """For each of LOG_SCALES: how clear an edge runs at height `level`, were the wall that much further off."""

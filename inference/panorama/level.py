@@ -29,11 +29,17 @@ def _find(panorama: Panorama) -> _Found:
         placed = Levelling(panorama).level()
         edges = Edges(placed.rgb, placed.covered)
         up = find_up(edges.lines, gpano.up_of(gpano.tags_of(panorama.metadata.get("xmp", b""))))
-        turn = turn_to_level(up) if up[2] < 1 else None
-        level = placed if turn is None else Levelling(panorama, turn).level()
-        edges = edges if turn is None else Edges(level.rgb, level.covered)
-        _found[panorama] = _Found(turn, None if level is panorama else level, edges)
+        if up[2] < 1:
+            level_with(panorama, turn_to_level(up))
+        else:
+            _found[panorama] = _Found(None, None if placed is panorama else placed, edges)
     return _found[panorama]
+
+
+def level_with(panorama: Panorama, turn: np.ndarray | None) -> None:
+    """Settles how a photograph is levelled, in place of its own lines."""
+    level = Levelling(panorama, turn).level()
+    _found[panorama] = _Found(turn, None if level is panorama else level, Edges(level.rgb, level.covered))
 
 
 def levelling_of(panorama: Panorama) -> Levelling:

@@ -3,6 +3,7 @@
 import gzip
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,31 +11,32 @@ import pyarrow as pa
 from pyarrow import csv
 
 from roomwright.scene.errors import RoomwrightError
-from roomwright.scene.scan import Scan, Trajectory
+from roomwright.scene.formats.companions import POINT_FILES
+from roomwright.scene.layout import UP
+from roomwright.scene.lenses import rotation_matrices
+from roomwright.scene.levelling import turn_to_level
+from roomwright.scene.scan import MAX_DEVIATION, MAX_POINTS, Scan, ScanOptions, Trajectory
 
-POINT_FILES = ("semidense_points.csv.gz", "global_points.csv.gz", "semidense_points.csv", "global_points.csv")
 TRAJECTORY_FILE = "closed_loop_trajectory.csv"
 ASE_TRAJECTORY_FILE = "trajectory.csv"
-SUBFOLDERS = ("", "slam/", "trajectory/", "*/slam/")
 POINT_COLUMNS = ("px_world", "py_world", "pz_world", "inv_dist_std", "dist_std")
 POSE_COLUMNS = (
     "tracking_timestamp_us",
     *(f"t{axis}_world_device" for axis in "xyz"),
     *(f"q{axis}_world_device" for axis in "xyzw"),
 )
-MAX_INVERSE_DEVIATION = 0.005
-MAX_DEVIATION = 0.05
-MAX_ROWS = 100_000_000
+GRAVITY_COLUMNS = tuple(f"gravity_{axis}_world" for axis in "xyz")
+INVERSE_PER_DEVIATION = 0.1  # the limit of `inv_dist_std`, for each metre in that of `dist_std`
 
 
-def read(path: Path) -> Scan:
-    """`path` is an MPS folder, or the points file in one."""
-    points_file = _find_points(path) if path.is_dir() else path
+def read(points_files: list[Path], options: ScanOptions) -> Scan:
+    """The recordings of one MPS job, together. Only the world frame with the most points is used."""
     rows_read, frames = 0, defaultdict(list)
-    for frame, rows in _batches(points_file, POINT_COLUMNS):
-        rows_read += len(rows)
-        confident = is_confident(rows[:, 3], rows[:, 4])
-        frames[frame].append(rows[confident & np.isfinite(rows).all(axis=1)])
+    for file in points_files:
+        for frame, rows in _batches(file, POINT_COLUMNS):
+            rows_read += len(rows)
+            confident = is_confident(rows[:, 3], rows[:, 4], options.max_deviation)
+            frames[frame].append(rows[confident & np.isfinite(rows).all(axis=1)])
     sizes = Counter({frame: sum(map(len, parts)) for frame, parts in frames.items()})
     if not sizes.total():
         raise RoomwrightError(f"None of the {rows_read} points is confident enough to use.")
@@ -43,56 +45,60 @@ def read(path: Path) -> Scan:
     notes = []
     if len(sizes) > 1:
         notes.append(f"{sizes.total() - len(rows)} points of other world frames (graph_uid) were left out.")
-    walks = (_read_trajectory(points_file.with_name(name), frame) for name in (TRAJECTORY_FILE, ASE_TRAJECTORY_FILE))
-    trajectory = next(filter(None, walks), None)
+    points, walks = rows[:, :3].copy(), [walk for file in points_files if (walk := _walk_beside(file, frame))]
+    trajectory = reduce(Trajectory.then, (walk for walk, _ in walks)) if walks else None
     if trajectory is None:
         notes.append(f"No {TRAJECTORY_FILE} in the points' world frame lies beside them, so there is no walk.")
-    return Scan(rows[:, :3].copy(), rows[:, 4].astype(np.float32), trajectory, rows_read, path, tuple(notes))
+    elif (up := walks[0][1])[2] < 1 - 1e-9:
+        notes.append("Gravity does not point down z, so the recording was turned until it does.")
+        points, trajectory = _turned(points, trajectory, turn_to_level(up))
+    deviations = rows[:, 4].astype(np.float32)
+    return Scan(points, deviations, trajectory, rows_read, notes=tuple(notes), frame=frame, options=options)
 
 
-def _find_points(folder: Path) -> Path:
-    for subfolder in SUBFOLDERS:
-        for name in POINT_FILES:
-            found = sorted(folder.glob(subfolder + name))
-            if len(found) > 1:
-                names = ", ".join(str(path.parent.parent.name) for path in found[:4])
-                raise RoomwrightError(f"The folder holds {len(found)} recordings ({names}). Open one of them.")
-            if found:
-                return found[0]
-    raise RoomwrightError(f"This is not an Aria MPS folder: it holds no {POINT_FILES[0]}.")
+def is_confident(inverse_deviations: np.ndarray, deviations: np.ndarray, limit: float = MAX_DEVIATION) -> np.ndarray:
+    return (inverse_deviations <= INVERSE_PER_DEVIATION * limit) & (deviations <= limit)
 
 
-def is_confident(inverse_deviations: np.ndarray, deviations: np.ndarray) -> np.ndarray:
-    return (inverse_deviations <= MAX_INVERSE_DEVIATION) & (deviations <= MAX_DEVIATION)
+def _turned(points: np.ndarray, walk: Trajectory, turn: np.ndarray) -> tuple[np.ndarray, Trajectory]:
+    from scipy.spatial.transform import Rotation
+
+    quaternions = Rotation.from_matrix(turn @ rotation_matrices(walk.quaternions)).as_quat()
+    return points @ turn.T, Trajectory(walk.times, walk.positions @ turn.T, quaternions)
 
 
-def _read_trajectory(path: Path, frame: str) -> Trajectory | None:
-    parts = [rows for name, rows in _batches(path, POSE_COLUMNS) if name == frame] if path.exists() else []
-    if not parts:
-        return None
-    rows = np.concatenate(parts)
-    if not np.isfinite(rows).all():
-        raise RoomwrightError(f"{path.name} has a pose with a missing value.")
-    return Trajectory(rows[:, 0].astype(np.int64), rows[:, 1:4], rows[:, 4:])
+def _walk_beside(points_file: Path, frame: str) -> tuple[Trajectory, np.ndarray] | None:
+    """The walk, and which way is up."""
+    for path in filter(Path.exists, map(points_file.with_name, (TRAJECTORY_FILE, ASE_TRAJECTORY_FILE))):
+        if parts := [rows for name, rows in _batches(path, POSE_COLUMNS, GRAVITY_COLUMNS) if name == frame]:
+            rows = np.concatenate(parts)
+            rows, gravity = rows[np.argsort(rows[:, 0], kind="stable"), :8], rows[0, 8:]
+            if not (np.isfinite(rows).all() and rows[:, 4:].any(axis=1).all()):
+                raise RoomwrightError(f"{path.name} has a pose with a missing value.")
+            up = -gravity / np.linalg.norm(gravity) if np.linalg.norm(gravity) > 0 else UP
+            return Trajectory(rows[:, 0].astype(np.int64), rows[:, 1:4], rows[:, 4:]), up
+    return None
 
 
-def _batches(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, np.ndarray]]:
+def _batches(path: Path, needed: tuple[str, ...], optional: tuple[str, ...] = ()) -> Iterator[tuple[str, np.ndarray]]:
     """Blocks of rows (n, columns), each with its world frame. Streams, so that dropped points take no memory."""
+    columns, count = needed + optional, 0
     types = dict.fromkeys(columns, pa.float64()) | {"graph_uid": pa.dictionary(pa.int32(), pa.string())}
-    options = csv.ConvertOptions(column_types=types, include_columns=list(types))
-    count = 0
+    options = csv.ConvertOptions(column_types=types, include_columns=list(types), include_missing_columns=True)
     try:
         for batch in csv.open_csv(path, convert_options=options):
-            if (count := count + batch.num_rows) > MAX_ROWS:
-                raise RoomwrightError(f"{path.name} has more than the limit of {MAX_ROWS:,} rows.")
+            if not count and any(0 < batch.num_rows == batch[name].null_count for name in (*needed, "graph_uid")):
+                raise RoomwrightError(
+                    f"{path.name} lacks one of the comma-separated columns {', '.join(needed)}, graph_uid."
+                )
+            if (count := count + batch.num_rows) > MAX_POINTS:
+                raise RoomwrightError(f"{path.name} has more than the limit of {MAX_POINTS:,} rows.")
             rows = np.column_stack([batch[name].to_numpy(zero_copy_only=False) for name in columns])
             frames = batch["graph_uid"]
             for index, frame in enumerate(frames.dictionary.to_pylist()):
                 own = rows[frames.indices.to_numpy() == index]
                 if frame or not np.isnan(own).all():  # a spreadsheet's empty rows
                     yield frame.strip(), own
-    except pa.ArrowKeyError as error:
-        raise RoomwrightError(f"{path.name} lacks one of the comma-separated columns {', '.join(types)}.") from error
     except (pa.ArrowException, OSError) as error:
         raise RoomwrightError(f"{path.name} is damaged or cut short: {str(error)[:160]!r}") from error
 

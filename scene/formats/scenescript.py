@@ -2,38 +2,33 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from roomwright.scene.errors import RoomwrightError
+from roomwright.scene.formats import Export
 from roomwright.scene.layout import KINDS, Entity, Layout, Opening, Point, Wall
 
-MAX_BYTES = 16 * 2**20
 MAX_METRES = 1e8
 COMMANDS = {f"make_{kind}": kind for kind in KINDS}
 
 
-def read(path: Path) -> Layout:
-    if path.stat().st_size > MAX_BYTES:
-        raise RoomwrightError(f"The file is too large for a layout: the limit is {MAX_BYTES >> 20} MiB.")
-    try:
-        return parse(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise RoomwrightError("This is not UTF-8 text. Save it as UTF-8 and try again.") from error
-
-
-def write(layout: Layout, path: Path) -> None:
+def write(layout: Layout, path: Path, _: Export) -> None:
     path.write_text(as_text(layout), encoding="utf-8", newline="\n")
+
+
+def meant_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its number, but for comments and empty rows."""
+    lines = enumerate((line.strip() for line in text.splitlines()), start=1)
+    return ((number, line) for number, line in lines if line.strip(", ") and not line.startswith("#"))
 
 
 def parse(text: str) -> Layout:
     entities: dict[int, Entity] = {}
     line_of: dict[int, int] = {}
     extras = []
-    for number, raw in enumerate(text.splitlines(), start=1):
-        line = raw.strip()
-        if not line.strip(", ") or line.startswith("#"):
-            continue
+    for number, line in meant_lines(text):
         command, *pairs = (part.strip() for part in line.split(","))
         if command.lower() not in COMMANDS and re.fullmatch(r"make_\w+", command):
             extras.append(line)

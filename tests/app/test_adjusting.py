@@ -53,11 +53,14 @@ def test_corner_is_dragged_alone_with_shift(user, wall):
 
 
 def test_escape_abandons_a_drag(user, wall):
-    flat, before = user.window.photo_pane.flat, user.document.layout
+    flat, before = user.window.views.photo.flat, user.document.layout
     QTest.mousePress(flat.surface, Qt.MouseButton.LeftButton, pos=flat.position_of(foot(wall, front=0.5)))
-    listed = user.window.entity_list.topLevelItem(0).text(1), user.window.entity_list.topLevelItem(1).text(1)
+    listed = user.window.panels.entities.topLevelItem(0).text(1), user.window.panels.entities.topLevelItem(1).text(1)
     QTest.mouseMove(flat.surface, flat.position_of(foot(wall, front=1.5)))
-    assert listed != (user.window.entity_list.topLevelItem(0).text(1), user.window.entity_list.topLevelItem(1).text(1))
+    assert listed != (
+        user.window.panels.entities.topLevelItem(0).text(1),
+        user.window.panels.entities.topLevelItem(1).text(1),
+    )
     user.press("Esc")
     QTest.mouseRelease(flat.surface, Qt.MouseButton.LeftButton, pos=flat.position_of(foot(wall, front=1.5)))
     assert (user.document.layout, user.document.history.count()) == (before, 0)
@@ -65,7 +68,7 @@ def test_escape_abandons_a_drag(user, wall):
 
 def test_one_typed_length_sets_the_scale_and_outlives_a_new_estimate(user, wall):
     def sizes():
-        return user.window.status.scale.text(), user.window.entity_list.topLevelItem(0).text(1)
+        return user.window.status.scale.text(), user.window.panels.entities.topLevelItem(0).text(1)
 
     assert all("≈" in text for text in sizes())
     user.click(user.on(wall.id, up=0.93))
@@ -90,7 +93,7 @@ def test_look_around_view_turns_and_its_lasso_removes_from_a_tilted_photograph(s
     Image.fromarray(pixels := tilted(sphere.resized(room.pixels, 1536), (6, 8))).save(tmp_path / "tilted.png")
     user = start(tmp_path / "tilted.png")
     assert user.status.startswith("The camera was tilted by")
-    look = user.window.photo_pane.look
+    look = user.window.views.photo.look
     user.drag([ARMCHAIR.mean(axis=0)], button=Qt.MouseButton.RightButton)
     assert yellow_share(user.sees(look), np.s_[look.height() // 2, look.width() // 2 - 9 : look.width() // 2 + 9]) == 1
 

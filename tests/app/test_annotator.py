@@ -9,17 +9,6 @@ from roomwright.scene.metrics import average_f1
 
 
 @pytest.fixture
-def annotator(start, tmp_path):
-    def with_layout(layout):
-        save(layout, tmp_path / "given.txt")
-        user = start(resources.SAMPLE_WALK, tmp_path / "given.txt")
-        user.press("P")
-        return user
-
-    return with_layout
-
-
-@pytest.fixture
 def outer_wall(walk_truth):
     return longest_wall(walk_truth)
 
@@ -29,20 +18,19 @@ def test_recording_is_opened_corrected_with_one_click_and_saved(start, walk_trut
     user.press("Ctrl+Shift+O")
     user.choose(resources.SAMPLE_WALK)
     assert average_f1(user.document.layout, walk_truth, "wall") > 85
-    assert not user.window.photo_pane.isVisible()
-    drawn = user.sees(user.window.scene_view)
+    assert not user.window.views.photo.isVisible()
+    drawn = user.sees(user.window.views.space)
     user.press("1")
-    assert (user.sees(user.window.scene_view) != drawn).any(axis=2).sum() > 10_000
+    assert (user.sees(user.window.views.space) != drawn).any(axis=2).sum() > 10_000
 
     save(with_pushed_wall(walk_truth, outer_wall), tmp_path / "wrong.txt")
     user.press("Ctrl+O")
     user.choose(tmp_path / "wrong.txt")
-    user.press("P")
-    user.click(user.on(outer_wall.id, up=0.9))
+    user.click(user.on(outer_wall.id, up=0.9), in_3d=True)
     assert worst_gap(user.document.layout, walk_truth) < 0.06
     assert user.window.isWindowModified()
 
-    user.press("Ctrl+S")
+    user.press("Ctrl+L")
     user.choose(tmp_path / "fixed.txt")
     assert worst_gap(load(tmp_path / "fixed.txt"), user.document.layout) < 1e-5
     assert not user.window.isWindowModified()
@@ -68,7 +56,7 @@ def test_gathered_walls_are_fixed_together(annotator, walk_truth, outer_wall):
     for wall_id in ids:
         user.click(user.on(wall_id, up=0.93), SHIFT)
     assert (user.document.selection, user.document.hover) == (set(ids), ids[-1])
-    assert len(user.window.entity_list.selectedItems()) == 2
+    assert len(user.window.panels.entities.selectedItems()) == 2
     user.press("Return")
     assert worst_gap(user.document.layout, walk_truth) < 0.06
 
@@ -109,6 +97,6 @@ def test_failed_save_keeps_the_work_unsaved(annotator, walk_truth, outer_wall, t
     user.press("Ctrl+Q")
     user.answer("Save")
     user.choose(tmp_path / "plan.dwg")
-    assert "plan.dwg: A layout is saved as .txt" in user.message
+    assert "plan.dwg: A project's name ends in .roomwright" in user.message
     assert user.window.isVisible()
     assert user.window.isWindowModified()

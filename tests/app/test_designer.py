@@ -18,7 +18,7 @@ def yellow_on_screen(user, view):
 
 def test_armchair_is_painted_over_removed_compared_undone_and_exported(start, room, tmp_path):
     user = start()
-    flat, space = user.window.photo_pane.flat, user.window.scene_view
+    flat, space = user.window.views.photo.flat, user.window.views.space
     assert len(user.document.layout.walls) >= 4
     assert not user.window.isWindowModified()
     user.press("2")
@@ -114,15 +114,16 @@ def test_unreadable_file_and_failed_job_leave_the_document(designer, tmp_path):
     assert (len(designer.document.state.mask), designer.document.state.removals) == (2, ())
 
 
-def test_closing_asks_first_and_saves_the_image(designer, tmp_path):
+def test_closing_asks_first_and_saves_a_project(designer, start, tmp_path):
     designer.drag(ON_RUG)
     designer.press("Return")
     designer.press("Ctrl+Q")
-    assert designer.message == "Save your changes to the image?"
+    assert designer.message == "Save your work on room?"
     designer.answer("Cancel")
     assert designer.window.isVisible()
     designer.press("Ctrl+Q")
     designer.answer("Save")
     designer.choose(tmp_path / "edited")
     assert not designer.window.isVisible()
-    assert np.array_equal(load(tmp_path / "edited.png").rgb, designer.document.picture.current[0])
+    again = start(tmp_path / "edited.roomwright")
+    assert np.array_equal(again.document.picture.current[0], designer.document.picture.current[0])

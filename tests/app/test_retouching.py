@@ -28,7 +28,7 @@ def shown(user):
 
 
 def tick(user, column):
-    table = user.window.removal_list.table
+    table = user.window.panels.removals.table
     cell = table.visualRect(table.model().index(0, column))
     QTest.mouseClick(table.viewport(), LEFT, PLAIN, QPoint(cell.left() + 9, cell.center().y()))
     user.wait()
@@ -60,7 +60,7 @@ def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(
     user, original = without_chair, without_chair.document.picture.original[0]
     (patch,) = user.document.patches
     assert patch.region.cut(shown(user) != original)[~patch.hole].any()
-    user.window.removal_list.light.setValue(0)
+    user.window.panels.removals.light.setValue(0)
     assert not patch.region.cut(shown(user) != original)[~patch.hole].any()
 
     user.press("R")

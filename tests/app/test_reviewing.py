@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtTest import QTest
 
-from driving import LEFT
 from examples import longest_wall, with_pushed_wall, worst_gap
 from roomwright import resources
 from roomwright.scene import save
@@ -23,7 +21,7 @@ def user(start, walk_truth, wall, tmp_path):
 def test_one_key_leads_to_the_wrong_wall(user, walk_truth, wall):
     for _ in range(user.window.reviewing.doubted.index(wall.id) + 1):
         user.press("N")
-    view = user.window.scene_view
+    view = user.window.views.space
     assert (view.position_of(user.on(wall.id)) - view.rect().center()).manhattanLength() < 10
     user.press("Return")
     assert worst_gap(user.document.layout, walk_truth) < 0.1
@@ -31,7 +29,7 @@ def test_one_key_leads_to_the_wrong_wall(user, walk_truth, wall):
 
 
 def test_old_place_shows_for_a_moment(user, wall, qtbot):
-    view, seen = user.window.scene_view, []
+    view, seen = user.window.views.space, []
     user.press("5")
     user.document.history.indexChanged.connect(lambda: QTimer.singleShot(200, lambda: seen.append(user.sees(view))))
     user.document.highlight(frozenset([wall.id]), None)
@@ -40,9 +38,7 @@ def test_old_place_shows_for_a_moment(user, wall, qtbot):
 
 
 def test_rough_drag_hints_where_a_wall_belongs(user, walk_truth, wall):
-    user.press("P")
-    view, grip, control = user.window.scene_view, user.on(wall.id, up=0.9), Qt.KeyboardModifier.ControlModifier
-    QTest.mousePress(view.canvas.native, LEFT, control, view.position_of(grip))
-    QTest.mouseRelease(view.canvas.native, LEFT, control, view.position_of(grip - np.append(0.8 * wall.normal, 0)))
+    grip = user.on(wall.id)[:2]
+    user.pull(grip, grip - 0.8 * wall.normal, Qt.KeyboardModifier.ControlModifier)
     user.wait()
     assert worst_gap(user.document.layout, walk_truth) < 0.06

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
+from examples import gpano_xmp
 from roomwright.scene import Panorama, RoomwrightError, load, load_mask, save
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (128, 256, 4), np.uint8)
@@ -73,13 +74,13 @@ def test_refusals_name_the_cause(tmp_path):
     Image.new("1", (20000, 10000)).save(tmp_path / "huge.png")
     (tmp_path / "cut.jpg").write_bytes(cv2.imencode(".jpg", PIXELS[..., :3])[1].tobytes()[:5000])
     (tmp_path / "words.png").write_text("hello")
-    (tmp_path / "room.heic").touch()
+    (tmp_path / "room.gif").touch()
     causes = {
         "snapshot.jpg": "not a 360° panorama: it is 400 x 300",
         "huge.png": "too large",
         "cut.jpg": "damaged or cut short",
         "words.png": "not a JPEG",
-        "room.heic": "files ending in",
+        "room.gif": "files ending in",
         "absent.jpg": "No such file",
     }
     for name, cause in causes.items():
@@ -98,3 +99,32 @@ def test_masks_as_paint_programs_save_them(mode, tmp_path):
         image = Image.fromarray(mask * np.uint8(255)).convert(mode)
     image.save(tmp_path / "mask.png")
     assert np.array_equal(load_mask(tmp_path / "mask.png"), mask)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp", ".HEIC"])
+def test_camera_and_place_survive_and_no_thumbnail_does(suffix, tmp_path):
+    exif, thumbnail = Image.Exif(), b"\xff\xd8\xff a small sofa"
+    exif[0x010F], exif[0x8769], exif[0x8825] = "Maker", {0x8827: 400, 0x927C: thumbnail}, {1: "N"}
+    xmp = gpano_xmp({"PoseHeadingDegrees": 12.5}).replace(b"></rdf:D", b"><xmp:Thumbnails>a small sofa</xmp:Thumbnails></rdf:D")
+    Image.fromarray(PIXELS[..., :3]).save(tmp_path / "in.jpg", exif=exif, xmp=xmp)
+    save(load(tmp_path / "in.jpg"), tmp_path / f"once{suffix}")
+    save(load(tmp_path / f"once{suffix}"), tmp_path / f"twice{suffix}")
+    with Image.open(tmp_path / f"twice{suffix}") as image:
+        back = image.getexif()
+        assert (back[0x010F], back.get_ifd(0x8769)[0x8827], back.get_ifd(0x8825)[1]) == ("Maker", 400, "N")
+    assert b"12.5" in load(tmp_path / f"twice{suffix}").metadata["xmp"]
+    assert b"sofa" not in (tmp_path / f"twice{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(("suffix", "mode"), [(".png", "L"), (".png", "LA"), (".png", "I;16"), (".tif", "I;16"), (".jpg", "L")])
+def test_grey_comes_back_grey(suffix, mode, tmp_path):
+    given = Image.new(mode, (256, 128), (90, 200) if mode == "LA" else 40_001 if "16" in mode else 90)
+    given.save(tmp_path / f"in{suffix}")
+    save(load(tmp_path / f"in{suffix}"), tmp_path / f"out{suffix}")
+    with Image.open(tmp_path / f"out{suffix}") as back:
+        assert (back.mode, back.getpixel((9, 9))) == (mode, given.getpixel((9, 9)))
+
+
+def test_deep_heic_stays_deep(tmp_path):
+    save(Panorama(np.full((128, 256, 3), 30_000, np.uint16)), tmp_path / "a.heic")
+    assert np.abs(load(tmp_path / "a.heic").pixels - 30_000.0).max() < 130

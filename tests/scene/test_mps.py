@@ -6,6 +6,7 @@ import pytest
 
 from roomwright import resources
 from roomwright.scene import RoomwrightError, load
+from roomwright.scene.formats import mps
 
 HEADER = "uid,graph_uid,px_world,py_world,pz_world,inv_dist_std,dist_std\n"
 ROWS = "1,a,1,2,3,0.001,0.01\n2,a,4,5,6,0.001,0.01\n3,a,3000,0,0,0.5,900\n"
@@ -74,13 +75,27 @@ def test_refusals_name_the_cause(text, cause, tmp_path):
         load(tmp_path)
 
 
-def test_folder_must_hold_one_recording(tmp_path):
+def test_folder_must_hold_a_recording(tmp_path):
     with pytest.raises(RoomwrightError, match="not an Aria MPS folder"):
         load(tmp_path)
-    for name in "01":
-        write_points(tmp_path / name / "slam", HEADER + ROWS)
-    with pytest.raises(RoomwrightError, match=r"2 recordings \(0, 1\)"):
-        load(tmp_path)
+
+
+def test_recordings_of_one_job_are_joined_where_they_share_a_frame(tmp_path):
+    for name, frame in zip("012", "aab", strict=True):
+        write_points(tmp_path / name / "slam", HEADER + ROWS.replace(",a,", f",{frame},"))
+    scan = load(tmp_path)
+    assert (scan.rows_read, len(scan.points), scan.frame) == (9, 4, "a")
+    assert "2 points of other world frames" in scan.notes[0]
+    with pytest.raises(RoomwrightError, match="another world frame"):
+        scan.joined(load(tmp_path / "2"))
+
+
+def test_recording_is_turned_until_gravity_points_down(tmp_path):
+    write_points(tmp_path, HEADER + ROWS)
+    columns = ",".join(("graph_uid", *mps.POSE_COLUMNS, *mps.GRAVITY_COLUMNS))
+    (tmp_path / "closed_loop_trajectory.csv").write_text(f"{columns}\na,5,0,7,0,0,0,0,1,0,-9.81,0\n")
+    scan = load(tmp_path)
+    assert np.allclose([scan.points[0], scan.trajectory.positions[0]], [(1, -3, 2), (0, 0, 7)])
 
 
 def test_real_recording(shared_data):

@@ -78,7 +78,7 @@ def test_another_encoding_is_named(tmp_path):
 
 
 def test_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
-    def fill_the_disk(layout, path):
+    def fill_the_disk(layout, path, _):
         path.write_text("make_w")
         raise OSError(28, "No space left on device")
 

@@ -7,6 +7,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from roomwright.scene import load, sphere
+from roomwright.scene.lenses import COLOUR_LENS
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.rooms import facing_walls
 from roomwright.scene.sight import Surface
@@ -16,7 +17,6 @@ from roomwright.training.homes import make_home
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.render.panoramas import draw_shot, render_panorama
 from roomwright.training.render.patterns import Patterns
-from roomwright.training.scans.lenses import COLOUR_LENS
 
 WIDTH = 384
 

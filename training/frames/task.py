@@ -10,9 +10,10 @@ from torch.nn import functional as F
 
 from roomwright import resources
 from roomwright.inference.backbone import load_backbone
-from roomwright.inference.frames.network import INPUT_SIDE, OUTPUT_SIDE, FrameConfig, FrameHead, Segments, pinhole_rays
+from roomwright.inference.frames.network import INPUT_SIDE, OUTPUT_SIDE, FrameConfig, FrameHead, Segments
 from roomwright.inference.panorama.network import OUTPUT_WIDTH, as_tensor
 from roomwright.scene import sphere
+from roomwright.scene.film import pinhole_rays
 from roomwright.training.augment import as_frame
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.panorama.task import CLASS_COLOURS

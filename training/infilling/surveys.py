@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from roomwright.inference.layout.network.language import LOW, chain_tokens
 from roomwright.inference.layout.scan.cloud import thinned
 from roomwright.scene import Layout, RoomwrightError, Scan, load
-from roomwright.scene.formats import mps, scenescript
+from roomwright.scene.formats import layout_text, mps
 from roomwright.scene.formats.atomic import replacing
 from roomwright.scene.rooms import rooms
 from roomwright.training.homes import make_home
@@ -89,4 +89,4 @@ def ase_scenes(root: Path) -> list[Path]:
 def ase_survey(scene: Path) -> Survey:
     scan = load(scene)
     assert isinstance(scan, Scan)
-    return Survey.of(scan, scenescript.read(scene / LAYOUT_FILE), np.random.default_rng(0))
+    return Survey.of(scan, layout_text.read(scene / LAYOUT_FILE), np.random.default_rng(0))

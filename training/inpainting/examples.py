@@ -8,7 +8,7 @@ import numpy as np
 
 from roomwright.inference.removal.lgpn.guides import layout_guides
 from roomwright.scene import Layout, sphere
-from roomwright.scene.formats import scenescript
+from roomwright.scene.formats import layout_text
 from roomwright.scene.layout import point
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
@@ -27,7 +27,7 @@ def draw_example(folder: Path, shape: tuple[int, int], rng: np.random.Generator)
     mask = read_picture(folder / {"thinned": "thinned_mask.png", "cut": "classes.png"}.get(kind, "mask.png"))
     if kind in ("emptied", "thinned"):
         goal = _exposed_like(read_picture(folder / ("empty.jpg" if kind == "emptied" else "thinned.jpg")), image, mask)
-    layout, width = scenescript.read(folder / "layout.txt"), int(rng.choice(ZOOMS if is_render else ZOOMS[3:]))
+    layout, width = layout_text.read(folder / "layout.txt"), int(rng.choice(ZOOMS if is_render else ZOOMS[3:]))
     stretch = Stretch.draw(layout, rng)
     rows, columns = _window(mask if kind != "cut" else mask <= Surface.FLOOR, stretch, width, shape, rng)
     sources = stretch.sources(rows, columns, width, WIDTH)

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from roomwright.scene import Layout, save
-from roomwright.scene.formats import scenescript
+from roomwright.scene.formats import layout_text
 
 WIDTH = 1024
 UNKNOWN = 255
@@ -37,7 +37,7 @@ class Labelled:
     def read(folder: Path) -> Labelled:
         trust = np.loadtxt(path, np.float32) if (path := folder / "trust.txt").exists() else None
         image, surfaces = read_picture(folder / "furnished.jpg"), read_picture(folder / "classes.png")
-        return Labelled(image, surfaces, scenescript.read(folder / "layout.txt"), trust)
+        return Labelled(image, surfaces, layout_text.read(folder / "layout.txt"), trust)
 
 
 def read_picture(path: Path) -> np.ndarray:

@@ -10,6 +10,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from roomwright.scene.formats import mps
+from roomwright.scene.lenses import COLOUR_LENS, GREY_LENS, Lens
 from roomwright.scene.scan import Trajectory
 from roomwright.scene.sight import Surface
 from roomwright.training.homes import Home
@@ -18,7 +19,6 @@ from roomwright.training.render.panoramas import auto_exposure, developed, draw_
 from roomwright.training.render.patterns import Patterns
 from roomwright.training.render.stage import Array, Stage, bilinear, upload
 from roomwright.training.render.tracer import Camera, first_hits, radiance
-from roomwright.training.scans.lenses import COLOUR_LENS, GREY_LENS, Lens
 
 EXPOSURE_MEMORY = 0.5  # seconds
 MAX_DEPTH = 65.535

@@ -34,6 +34,8 @@ class Cloud:
 
     @staticmethod
     def of(scan: Scan) -> Cloud:
+        if scan.film and not len(scan.points):
+            raise RoomwrightError("The recording has no points. They come from MPS.")
         if len(scan.points) < MIN_POINTS:
             raise RoomwrightError(f"The scan has {len(scan.points)} usable points; a layout needs {MIN_POINTS}.")
         points, weights, walk = thinned(scan)

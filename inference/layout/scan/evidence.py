@@ -1,6 +1,6 @@
 """A scan as evidence for walls and openings."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from scipy import ndimage
@@ -28,6 +28,7 @@ class ScanEvidence(Evidence):
         self._high, self._low = weights * cloud.lofty[cloud.upright], weights * (1 - cloud.lofty[cloud.upright])
         self.bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
         self.support = lru_cache(maxsize=1024)(self._support)
+        self._apertures = lru_cache(maxsize=1024)(partial(find_apertures, cloud, noise=self.noise))
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -100,4 +101,4 @@ class ScanEvidence(Evidence):
         return 2 * self.noise
 
     def apertures(self, wall: Wall, proposed: list[np.ndarray] | None = None) -> list[Aperture]:
-        return find_apertures(self.cloud, wall, self.noise)
+        return self._apertures(wall)

@@ -1,11 +1,18 @@
-"""The glasses' two fisheye cameras, in Aria's Fisheye624 model without its thin-prism terms."""
+"""The glasses' cameras, in Aria's Fisheye624 model."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import polynomial
-from scipy.spatial.transform import Rotation
+
+
+def rotation_matrices(quaternions: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) of quaternions (..., 4) with w last."""
+    # Imported here, since SciPy would double the time that a recording takes to open.
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_quat(quaternions).as_matrix()
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,31 @@ class Lens:
     tangential: tuple[float, float] = (0.0, 0.0)
     quaternion: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    prism: tuple[float, ...] = (0.0,) * 4
+
+    @staticmethod
+    def of(values: dict) -> Lens:
+        """From its fields as JSON holds them."""
+        fields: dict = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        return Lens(**fields)
+
+    @cached_property
+    def rotation(self) -> np.ndarray:
+        return rotation_matrices(np.array(self.quaternion))
+
+    def _radius(self, angles: np.ndarray) -> np.ndarray:
+        return angles * polynomial.polyval(angles**2, (1, *self.radial))
+
+    def _shift(self, spots: np.ndarray) -> np.ndarray:
+        square, prism = (spots**2).sum(axis=-1, keepdims=True), np.reshape(self.prism, (2, 2))
+        tangential = 2 * (spots @ self.tangential)[..., None] * spots + square * self.tangential
+        return tangential + square * prism[:, 0] + square**2 * prism[:, 1]
+
+    def pixels(self, rays: np.ndarray) -> np.ndarray:
+        """(..., 2): where rays (..., 3) in the lens's own frame land."""
+        aside = np.maximum(np.linalg.norm(rays[..., :2], axis=-1, keepdims=True), 1e-12)
+        spots = rays[..., :2] / aside * self._radius(np.arctan2(aside, rays[..., 2:]))
+        return (spots + self._shift(spots)) * self.focal_length + self.centre
 
     @cached_property
     def _from_centre(self) -> np.ndarray:
@@ -35,14 +67,11 @@ class Lens:
         """(height, width, 3): the unit direction of each pixel, in the device's frame."""
         spots = seen = self._from_centre / self.focal_length
         for _ in range(3):
-            shift = (
-                2 * (spots @ self.tangential)[..., None] * spots + (spots**2).sum(-1, keepdims=True) * self.tangential
-            )
-            spots = seen - shift
+            spots = seen - self._shift(spots)
         radius, angles = np.linalg.norm(spots, axis=-1, keepdims=True), np.linspace(0, np.pi / 2, 4000)
-        angle = np.interp(radius, angles * polynomial.polyval(angles**2, (1, *self.radial)), angles)
+        angle = np.interp(radius, self._radius(angles), angles)
         rays = np.dstack([spots * np.sin(angle) / np.maximum(radius, 1e-12), np.cos(angle)])
-        return rays @ Rotation.from_quat(self.quaternion).as_matrix().T
+        return rays @ self.rotation.T
 
 
 # The calibration of Aria Synthetic Environments, as projectaria_tools' `get_ase_rgb_calibration` gives it.
