@@ -7,7 +7,7 @@ import numpy as np
 
 from roomwright.inference.corrections import Add, Delete, Suggestion
 from roomwright.inference.layout import fixes
-from roomwright.inference.layout.evidence import Evidence
+from roomwright.inference.layout.evidence import Evidence, Line
 from roomwright.inference.layout.openings import as_aperture
 from roomwright.inference.layout.search import outline_cost
 from roomwright.inference.progress import Progress
@@ -18,7 +18,9 @@ from roomwright.scene.layout import Entity
 from roomwright.scene.rooms import chains, facing_walls
 
 LEAST_GAIN = 0.25
-OPENING_PRICE, OPENING_WORTH, BASELESS_COST = 0.5, 4.0, 0.12
+WALL_PRICE = 1.25
+OPENING_PRICE, OPENING_WORTH = 0.5, 4.0
+WEAK_COST, BASELESS_COST, PLAIN_WALL = 0.12, 0.4, 0.25
 VIEW_WORTH = 25.0
 SAME_SPOT = 0.5
 
@@ -80,7 +82,7 @@ class Review:
                 0.0 if theirs != ours else self._openings_cost(other, layout) - self._openings_cost(layout, other)
             )
             pictures = VIEW_WORTH * (disagreement(self.views, other) - seen) / max(len(self.views), 1) ** 0.5
-            return walls + openings + pictures
+            return walls + WALL_PRICE * (theirs != ours) + openings + pictures
 
         return cost
 
@@ -91,7 +93,10 @@ class Review:
             own = as_aperture(opening, wall := facing_walls(layout)[opening.wall0])
             offered = (a for a in self.evidence.apertures(wall) if a.kind == own.kind)
             support = max((own.iou(a) ** 2 * a.score for a in offered), default=0.0)
-            total += min(OPENING_WORTH * (OPENING_PRICE - support), BASELESS_COST + 0.2 * (support < 0.02))
+            # Only where the wall was seen well does the lack of an opening's traces count against it.
+            misfit = self.evidence.misfit(Line.through(*wall.ends), np.linspace(own.start, own.end, 12)).mean()
+            limit = BASELESS_COST if support < 0.02 and misfit < PLAIN_WALL else WEAK_COST
+            total += min(OPENING_WORTH * (OPENING_PRICE - support), limit)
         return total
 
 
