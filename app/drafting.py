@@ -151,7 +151,11 @@ class Drafting:
         title, room = f"{layout[chosen].kind.title()} {chosen}", self._room_of(chosen)
         if room is None:
             return chosen, title, values
-        return chosen, f"{title}, in {ruler.area(room.polygon.area)}", values | {"Room": name_of(layout, room)}
+        return (
+            chosen,
+            f"{title}, in a room of {ruler.area(room.polygon.area)}",
+            values | {"Room": name_of(layout, room)},
+        )
 
     def type_in(self, entity_id: int, name: str, text: str) -> None:
         def resized(layout: Layout) -> Layout:

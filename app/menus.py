@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QColor, QIcon, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QDialog,
     QDockWidget,
@@ -63,7 +63,7 @@ class Menus:
         if record.keys:
             action.setToolTip(f"{action.iconText()} ({_keys(action)})")
         if (icon := resources.ICONS / f"{record.id}.svg").exists():
-            action.setIcon(QIcon(str(icon)))
+            action.setIcon(_icon(icon))
         if record.checked is None:
             action.triggered.connect(lambda: record.run())
         else:
@@ -104,6 +104,17 @@ class Menus:
         QVBoxLayout(dialog).addWidget(table)
         dialog.resize(620, 640)
         dialog.show()
+
+
+def _icon(path: Path) -> QIcon:
+    """Qt greys an icon that can't be used, and ours are grey already, so they fade."""
+    icon = QIcon(str(path))
+    faded = icon.pixmap(96, 96)
+    with QPainter(faded) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 70))
+    icon.addPixmap(faded, QIcon.Mode.Disabled)
+    return icon
 
 
 def _keys(action: QAction) -> str:

@@ -43,6 +43,7 @@ from roomwright.widgets.views import Views
 
 MAX_TEXTURE_WIDTH = 4096
 PANELS_VERSION = 1
+BELOW_CEILING = 78  # per cent of the height; in a dense scan, the ceiling would hide the room
 
 
 class MainWindow(QMainWindow):
@@ -130,6 +131,7 @@ class MainWindow(QMainWindow):
         scene = self.document.scene
         assert scene
         self.views.draw(layout=Layout(), marks={})
+        self.panels.scan.clip.setValue(BELOW_CEILING if isinstance(scene, Scan) and scene.options.unit else 100)
         self._show_points()
         self.views.fit()
         self.panels.suit(scene)

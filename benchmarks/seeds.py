@@ -5,9 +5,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_panorama, generate_scan
+from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_filmed_walk, generate_panorama, generate_scan
 
 RENDER_WIDTH, RENDER_SAMPLES = 1024, 8
+POSES_PER_FRAME, FRAME_SAMPLES = 40, 3
 
 
 def _chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:
@@ -23,6 +24,11 @@ def _chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:
 def walks(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
     seeds, cache = _chosen_seeds(description, count)
     return ((seed, generate_scan(cache, seed, "aria")) for seed in seeds)
+
+
+def filmed_walks(description: str | None, count: int) -> Iterator[tuple[int, Path]]:
+    seeds, cache = _chosen_seeds(description, count)
+    return ((seed, generate_filmed_walk(cache, seed, None, POSES_PER_FRAME, FRAME_SAMPLES)) for seed in seeds)
 
 
 def rendered_rooms(description: str | None, count: int) -> Iterator[tuple[int, Path]]:

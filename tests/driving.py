@@ -89,10 +89,10 @@ class User:
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.wait()
 
-    def on(self, entity_id, up=0.5):
-        """A point of an entity, halfway along it."""
+    def on(self, entity_id, up=0.5, along=0.5):
+        """A point of an entity."""
         corners = self.document.layout.corners(self.document.layout[entity_id])
-        return (1 - up) * corners[:2].mean(axis=0) + up * corners[2:].mean(axis=0)
+        return corners[0] + along * (corners[1] - corners[0]) + up * (corners[3] - corners[0])
 
     def shown(self, kind):
         return next((each for each in self.window.findChildren(kind) if each.isVisible()), None)

@@ -16,7 +16,7 @@ from roomwright.widgets import style
 from roomwright.widgets.overlay import HANDLE_RADIUS, Shown, polygon_of, translucent
 from roomwright.widgets.tools import CLICK_SLOP, GRAB_PIXELS, Aim, keyless, keys_of
 
-ZOOMS = (1.0, 2000.0)  # pixels to a metre
+ZOOMS, NAMES_ZOOM, LENGTHS_ZOOM = (1.0, 2000.0), 12, 24  # pixels to a metre
 MAX_POINTS, MAX_CELLS, CELL = 2_000_000, 2400, 0.025
 Button = Qt.MouseButton
 
@@ -201,7 +201,7 @@ class PlanView(QWidget):
     def _draw_words(self, painter: QPainter) -> None:
         centred, metrics = Qt.AlignmentFlag.AlignCenter, painter.fontMetrics()
         painter.setPen(QColor(style.FAINT_WORDS))
-        for wall in facing_walls(self._storey).values():
+        for wall in facing_walls(self._storey).values() if self._zoom > LENGTHS_ZOOM else ():
             words, (a, b) = self._shown.ruler.length(wall.length), self._on_screen(wall.ends)
             if wall.length * self._zoom > metrics.horizontalAdvance(words) + 16:
                 painter.translate(*self._on_screen(wall.ends.mean(axis=0) + wall.normal * 13 / self._zoom))
@@ -209,7 +209,7 @@ class PlanView(QWidget):
                 painter.drawText(QRectF(-100, -10, 200, 20), centred, words)
                 painter.resetTransform()
         painter.setPen(QColor(style.HOVERED))
-        for label in self._labels if self._zoom > 14 else ():
+        for label in self._labels if self._zoom > NAMES_ZOOM else ():
             x, y = self._on_screen(label.spot)
             painter.drawText(QRectF(x - 200, y - 40, 400, 80), centred, "\n".join(label.lines))
 

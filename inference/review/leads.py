@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,13 +30,11 @@ def before_wall(wall: Wall, along: float) -> Pose:
 
 
 def wall_leads(layout: Layout, suspects: set[int]) -> Iterator[Lead]:
-    """Each connected run of suspect walls as a whole, and each wall of a longer one with its neighbour."""
+    """Each connected run of suspect walls as a whole, and the two walls at each corner of it."""
     for run in runs_of(layout, suspects):
-        ids = tuple(wall.id for wall in run.walls)
-        groups = [ids, *(ids[n : n + 2] for n in range(len(ids) - 1))] if len(ids) > 2 else [ids]
-        if run.count == 1 and len(run.chain.walls) > 3:
-            groups += [(ids[0], wall.id) for wall in (run.wall(-1), run.wall(1)) if wall]
-        yield from (Lead(Infill(group)) for group in groups)
+        around = [wall.id for wall in map(run.wall, range(-1, run.count + 1)) if wall]
+        corners = pairwise(around) if len(run.chain.walls) > 3 else ()
+        yield from (Lead(Infill(ids)) for ids in (tuple(wall.id for wall in run.walls), *corners))
 
 
 def evidence_leads(evidence: Evidence, layout: Layout) -> Iterator[Lead]:

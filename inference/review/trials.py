@@ -82,7 +82,7 @@ class Review:
                 0.0 if theirs != ours else self._openings_cost(other, layout) - self._openings_cost(layout, other)
             )
             pictures = VIEW_WORTH * (disagreement(self.views, other) - seen) / max(len(self.views), 1) ** 0.5
-            return walls + WALL_PRICE * (theirs != ours) + openings + pictures
+            return float(walls + WALL_PRICE * (theirs != ours) + openings + pictures)
 
         return cost
 

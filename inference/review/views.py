@@ -18,7 +18,7 @@ from roomwright.scene.sight import Surface, crossings
 OPENING_KINDS: tuple[OpeningKind, ...] = ("door", "window")
 CORNER = 0.25
 LEAST_PIXELS = 40
-GOOD_WALL, GOOD_OPENING, NO_MATCH = 0.85, 0.65, 0.08
+GOOD_WALL, GOOD_OPENING, NO_MATCH = 0.93, 0.65, 0.08
 BEARINGS = 720
 FLOOR, CEILING, NOTHING = -1, -2, -3
 

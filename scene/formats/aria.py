@@ -14,7 +14,7 @@ from roomwright.scene.scan import Scan, ScanOptions
 
 NO_POINTS = (
     "This recording has no points, so it can have no layout yet. Have Aria's Machine Perception Services (MPS) process "
-    "it, with Aria Studio or `aria_mps single -i {name}`, and keep the folder mps_{stem}_vrs beside it."
+    "it, with Aria Studio or the aria_mps command, and keep the folder mps_{stem}_vrs beside it."
 )
 
 
@@ -24,7 +24,7 @@ def read(path: Path, options: ScanOptions) -> Scan:
         film = vrs.read_film(path)
         if files := companions.points_of(path):
             return _filmed(mps.read(files, options), film, path.name)
-        return Scan(np.empty((0, 3)), np.empty(0), notes=(NO_POINTS.format(name=path.name, stem=path.stem),), film=film)
+        return Scan(np.empty((0, 3)), np.empty(0), notes=(NO_POINTS.format(stem=path.stem),), film=film)
     if not (files := companions.points_in(path) if path.is_dir() else [path]):
         raise RoomwrightError(f"This is not an Aria MPS folder: it holds no {companions.POINT_FILES[0]}.")
     scan = mps.read(files, options)
@@ -49,8 +49,9 @@ def _image_film(folder: Path, scan: Scan) -> Film | None:
     paths = sorted(folder.glob("rgb/vignette*.jpg"))
     if not paths or scan.trajectory is None:
         return None
-    if len(paths) != len(scan.trajectory.times):
-        raise RoomwrightError(f"There are {len(paths)} images for {len(scan.trajectory.times)} poses.")
+    times = (mps.read_walk(folder / mps.ASE_TRAJECTORY_FILE, scan.frame) or [scan.trajectory])[0].times
+    if len(paths) != len(times):
+        raise RoomwrightError(f"There are {len(paths)} images for {len(times)} poses.")
     try:
         cameras = folder / "cameras.json"
         lens = Lens.of(json.loads(cameras.read_bytes())["rgb"]) if cameras.exists() else COLOUR_LENS
@@ -62,4 +63,4 @@ def _image_film(folder: Path, scan: Scan) -> Film | None:
 
         return read_rgb(paths[index])
 
-    return Film(scan.trajectory.times, lens, True, decode)
+    return Film(times, lens, True, decode)

@@ -68,16 +68,21 @@ def _turned(points: np.ndarray, walk: Trajectory, turn: np.ndarray) -> tuple[np.
 
 
 def _walk_beside(points_file: Path, frame: str) -> tuple[Trajectory, np.ndarray] | None:
-    """The walk, and which way is up."""
-    for path in filter(Path.exists, map(points_file.with_name, (TRAJECTORY_FILE, ASE_TRAJECTORY_FILE))):
-        if parts := [rows for name, rows in _batches(path, POSE_COLUMNS, GRAVITY_COLUMNS) if name == frame]:
-            rows = np.concatenate(parts)
-            rows, gravity = rows[np.argsort(rows[:, 0], kind="stable"), :8], rows[0, 8:]
-            if not (np.isfinite(rows).all() and rows[:, 4:].any(axis=1).all()):
-                raise RoomwrightError(f"{path.name} has a pose with a missing value.")
-            up = -gravity / np.linalg.norm(gravity) if np.linalg.norm(gravity) > 0 else UP
-            return Trajectory(rows[:, 0].astype(np.int64), rows[:, 1:4], rows[:, 4:]), up
-    return None
+    walks = (read_walk(points_file.with_name(name), frame) for name in (TRAJECTORY_FILE, ASE_TRAJECTORY_FILE))
+    return next(filter(None, walks), None)
+
+
+def read_walk(path: Path, frame: str) -> tuple[Trajectory, np.ndarray] | None:
+    """The poses in one world frame, and which way is up. None if there are none."""
+    batches = _batches(path, POSE_COLUMNS, GRAVITY_COLUMNS) if path.exists() else iter(())
+    if not (parts := [rows for name, rows in batches if name == frame]):
+        return None
+    rows = np.concatenate(parts)
+    rows, gravity = rows[np.argsort(rows[:, 0], kind="stable"), :8], rows[0, 8:]
+    if not (np.isfinite(rows).all() and rows[:, 4:].any(axis=1).all()):
+        raise RoomwrightError(f"{path.name} has a pose with a missing value.")
+    up = -gravity / np.linalg.norm(gravity) if np.linalg.norm(gravity) > 0 else UP
+    return Trajectory(rows[:, 0].astype(np.int64), rows[:, 1:4], rows[:, 4:]), up
 
 
 def _batches(path: Path, needed: tuple[str, ...], optional: tuple[str, ...] = ()) -> Iterator[tuple[str, np.ndarray]]:

@@ -54,7 +54,7 @@ def test_gathered_walls_are_fixed_together(annotator, walk_truth, outer_wall):
     wrong, ids = with_bent_corner(walk_truth, outer_wall)
     user = annotator(wrong)
     for wall_id in ids:
-        user.click(user.on(wall_id, up=0.93), SHIFT)
+        user.click(user.on(wall_id, along=0.07), SHIFT)
     assert (user.document.selection, user.document.hover) == (set(ids), ids[-1])
     assert len(user.window.panels.entities.selectedItems()) == 2
     user.press("Return")
@@ -85,7 +85,7 @@ def test_missing_wall_is_added_by_a_click_on_the_floor(annotator, walk_truth):
 def test_no_click_is_dropped_while_the_worker_is_busy(annotator, walk_truth, outer_wall):
     other = walk_truth.wall(walk_truth.of_kind("window")[0].wall0)
     user = annotator(with_pushed_wall(with_pushed_wall(walk_truth, outer_wall), other))
-    for place in [user.on(wall.id, up=0.95) for wall in (outer_wall, other)]:
+    for place in [user.on(wall.id, along=0.07) for wall in (outer_wall, other)]:
         user.click(place, wait=False)
     user.wait()
     assert worst_gap(user.document.layout, walk_truth) < 0.06

@@ -150,7 +150,7 @@ from roomwright.app.launch import open_window
 from roomwright.app.worker import Job
 
 application, window = QApplication([]), open_window([Path(sys.argv[1])])
-while window.worker.busy:
+while not window.document.scene:
     QTest.qWait(10)
 window.document.edit("Delete", layout=window.document.layout.updated(without=[1000]))
 while not window.autosave.path.exists():

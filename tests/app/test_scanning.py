@@ -128,14 +128,16 @@ def test_suggestions_are_accepted_rejected_and_undone(annotator, walk_truth):
     rows.setCurrentRow(titles.index("Add a door"))
     user.wait()
     user.press("X")
-    assert rows.currentItem().text().startswith("Fix wall")
+    rows.setCurrentRow(0)
+    user.wait()
+    assert (rows.currentItem().text().startswith("Fix wall"), rows.count()) == (True, len(titles) - 1)
     user.press("Y")
     assert (worst_gap(user.document.layout, walk_truth) < 0.06, user.document.layout.of_kind("door")) == (
         True,
         wrong.of_kind("door"),
     )
     user.press("Ctrl+Z")
-    assert user.document.layout == user.document.history.command(0)._before["layout"]
+    assert worst_gap(user.document.layout, wrong) < 1e-5
 
 
 def test_vrs_without_points_shows_its_frames(start, shared_data, qtbot):

@@ -14,8 +14,8 @@ FAR = (500_000.0, 5_400_000.0, 300.0)
 
 @pytest.fixture(scope="module")
 def spoiled(walk_truth):
-    wrong, _ = with_bent_corner(walk_truth, longest_wall(walk_truth))
-    return wrong.updated(without=[walk_truth.of_kind("door")[0].id])
+    wrong, bent = with_bent_corner(walk_truth, longest_wall(walk_truth))
+    return wrong.updated(without=[1000, *(o.id for o in wrong.openings if o.wall0 in bent)])
 
 
 def test_wrong_corner_and_missing_door_find_themselves(walk, walk_truth, spoiled):

@@ -105,7 +105,9 @@ def test_masks_as_paint_programs_save_them(mode, tmp_path):
 def test_camera_and_place_survive_and_no_thumbnail_does(suffix, tmp_path):
     exif, thumbnail = Image.Exif(), b"\xff\xd8\xff a small sofa"
     exif[0x010F], exif[0x8769], exif[0x8825] = "Maker", {0x8827: 400, 0x927C: thumbnail}, {1: "N"}
-    xmp = gpano_xmp({"PoseHeadingDegrees": 12.5}).replace(b"></rdf:D", b"><xmp:Thumbnails>a small sofa</xmp:Thumbnails></rdf:D")
+    xmp = gpano_xmp({"PoseHeadingDegrees": 12.5}).replace(
+        b"></rdf:D", b"><xmp:Thumbnails>a small sofa</xmp:Thumbnails></rdf:D"
+    )
     Image.fromarray(PIXELS[..., :3]).save(tmp_path / "in.jpg", exif=exif, xmp=xmp)
     save(load(tmp_path / "in.jpg"), tmp_path / f"once{suffix}")
     save(load(tmp_path / f"once{suffix}"), tmp_path / f"twice{suffix}")
@@ -116,7 +118,9 @@ def test_camera_and_place_survive_and_no_thumbnail_does(suffix, tmp_path):
     assert b"sofa" not in (tmp_path / f"twice{suffix}").read_bytes()
 
 
-@pytest.mark.parametrize(("suffix", "mode"), [(".png", "L"), (".png", "LA"), (".png", "I;16"), (".tif", "I;16"), (".jpg", "L")])
+@pytest.mark.parametrize(
+    ("suffix", "mode"), [(".png", "L"), (".png", "LA"), (".png", "I;16"), (".tif", "I;16"), (".jpg", "L")]
+)
 def test_grey_comes_back_grey(suffix, mode, tmp_path):
     given = Image.new(mode, (256, 128), (90, 200) if mode == "LA" else 40_001 if "16" in mode else 90)
     given.save(tmp_path / f"in{suffix}")

@@ -10,7 +10,7 @@ from roomwright.inference.layout.network import language
 from roomwright.inference.layout.network.grid import REACH, Map
 from roomwright.inference.layout.network.language import HIGH, LOW, WORD, Anchor, B, Word, spots_of
 from roomwright.inference.layout.network.reading import ScanReader
-from roomwright.inference.layout.scan.apertures import settled_aperture
+from roomwright.inference.layout.scan.apertures import Relief, settled_aperture
 from roomwright.inference.layout.scan.evidence import ScanEvidence
 from roomwright.scene.layout import Layout, OpeningKind, Wall
 from roomwright.scene.rooms import chains
@@ -22,7 +22,7 @@ STEP = 0.02
 MIN_WIDTH, MIN_HEIGHT = 0.35, 0.3
 MAX_OFF_WALL = 0.25
 MAX_OUTLINES = 20
-BELIEF_WEIGHT, OUTLINE_WEIGHT = 0.9, 0.35
+BELIEF_WEIGHT, OUTLINE_WEIGHT, DEPTH_WEIGHT = 0.9, 0.35, 0.2
 OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
 
 
@@ -83,6 +83,7 @@ class ReadEvidence:
         sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
         offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
         drawn, found = self.scan.apertures(wall) if self.searches else [], []
+        relief = Relief(self.scan.cloud, wall)
         for kind, which in OPENING_MAPS.items():
             odds, outlines = self.maps.at(which, spots), [a for a in drawn if a.kind == kind][:MAX_OUTLINES]
             believed = _believed(kind, along, odds, sills, heads)
@@ -96,6 +97,7 @@ class ReadEvidence:
                     )
                     belief = (explained + odds[inside].mean()) / 2
                     score = BELIEF_WEIGHT * belief + OUTLINE_WEIGHT * outlined if self.searches else belief + 0.1
+                    score += DEPTH_WEIGHT * relief.depth(aperture) if kind == "window" else 0
                     found.append(replace(aperture, score=float(score)))
         return sorted(found, key=lambda aperture: -aperture.score)
 

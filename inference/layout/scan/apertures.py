@@ -47,6 +47,20 @@ class Elevation:
         return filled
 
 
+class Relief:
+    """The points that lie behind a wall's face, or just proud of it."""
+
+    def __init__(self, cloud: Cloud, wall: Wall) -> None:
+        along, front = wall.local(cloud.points)
+        near = (front > -0.35) & (front < 0.07) & (np.abs(front) > 0.018) & (along > 0) & (along < wall.length)
+        self._along, self._up, self._behind = along[near], cloud.points[near, 2], -np.sign(front[near])
+
+    def depth(self, box: Aperture) -> float:
+        """Towards 1 for a window, which is set back, and towards -1 for a picture, which hangs in front."""
+        inside = (box.start < self._along) & (self._along < box.end) & (box.sill < self._up) & (self._up < box.head)
+        return float(self._behind[inside].sum() / (inside.sum() + 10))
+
+
 def cell(metres: np.ndarray) -> np.ndarray:
     return ((metres + MARGIN) / CELL).astype(int)
 
