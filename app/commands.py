@@ -271,17 +271,26 @@ def generate(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    with _training(arguments), _progress() as progress:
+    with _training(arguments):
         from roomwright.training import trainer
         from roomwright.training.networks import NETWORKS
         from roomwright.training.settings import Folders, configured
 
-        kind, defaults, sources = NETWORKS[arguments.network]
+        is_all, runs = arguments.network == "all", []
+        if is_all and arguments.start:
+            raise RoomwrightError("--start goes with one network.")
         given = {name: getattr(arguments, name) for name in ("textures", "photographs", "structured3d", "ase")}
-        if unused := [name for name, folder in given.items() if folder and name not in sources]:
-            raise RoomwrightError(f"The {arguments.network} network does not learn from --{unused[0]}.")
-        settings = configured(defaults, arguments.settings, arguments.set)
-        task = kind(settings, Folders(arguments.cache or arguments.output / "cache", **given, start=arguments.start))
-        history = trainer.train(task, settings, arguments.output, arguments.device == "cpu", progress)
-    if history:
-        _print({name: round(value, 4) for name, value in history[-1].items()})
+        for name in NETWORKS if is_all else [arguments.network]:
+            kind, defaults, sources = NETWORKS[name]
+            if not is_all and (unused := [each for each in given if given[each] and each not in sources]):
+                raise RoomwrightError(f"The {name} network does not learn from --{unused[0]}.")
+            others = [settings for _, settings, _ in NETWORKS.values()] if is_all else []
+            settings = configured(defaults, arguments.settings, arguments.set, others)
+            folders = Folders(arguments.cache or arguments.output / "cache", **given, start=arguments.start)
+            runs.append((kind(settings, folders), settings, arguments.output / name if is_all else arguments.output))
+        for task, settings, folder in runs:
+            with _progress() as progress:
+                history = trainer.train(task, settings, folder, arguments.device == "cpu", progress)
+            if history:
+                _print({"folder": folder} | {name: round(value, 4) for name, value in history[-1].items()})
+        trainer.leave_the_group()

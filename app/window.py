@@ -98,6 +98,7 @@ class MainWindow(QMainWindow):
         self.worker.busy_changed.connect(self.menus.refresh)
         self.worker.progressed.connect(self.status.show_progress)
         self.worker.failed.connect(lambda title, cause: self.dialogs.tell(f"{title} failed.\n\n{cause}"))
+        self.worker.warned.connect(self.status.show_device_warning)
         self.status.cancelled.connect(self.worker.cancel)
 
     def _connect_panels(self) -> None:

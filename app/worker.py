@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from roomwright.inference import devices
 from roomwright.scene.errors import RoomwrightError
 
 
@@ -41,10 +42,20 @@ class _Attempt:
     stop: threading.Event = field(default_factory=threading.Event)
 
 
+class _Relay(logging.Handler):
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        super().__init__()
+        self._tell = tell
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._tell(record.getMessage())
+
+
 class Worker(QObject):
     busy_changed = Signal(bool)
     progressed = Signal(float, str)
     failed = Signal(str, str)  # the job's title, and what to tell the user
+    warned = Signal(str)
     _ended = Signal(object, object, object)
 
     def __init__(self) -> None:
@@ -101,6 +112,7 @@ class Worker(QObject):
                 raise Cancelled
             self.progressed.emit(share, message)
 
+        logging.getLogger(devices.__name__).addHandler(relay := _Relay(self.warned.emit))
         try:
             progress(0.0, attempt.job.title)
             self._ended.emit(attempt, attempt.job.compute(*attempt.snapshot, progress), None)
@@ -113,6 +125,8 @@ class Worker(QObject):
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", attempt.job.title)
             self._ended.emit(attempt, None, f"Something unexpected went wrong ({type(error).__name__}: {error}).")
+        finally:
+            logging.getLogger(devices.__name__).removeHandler(relay)
 
     def _finish(self, attempt: _Attempt, result: Any, failure: str | None) -> None:
         if attempt is not self._current:

@@ -8,7 +8,7 @@ from pathlib import Path
 from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_filmed_walk, generate_panorama, generate_scan
 
 RENDER_WIDTH, RENDER_SAMPLES = 1024, 8
-POSES_PER_FRAME, FRAME_SAMPLES = 40, 3
+POSES_PER_FRAME, FRAME_SAMPLES = 10, 3
 
 
 def _chosen_seeds(description: str | None, count: int) -> tuple[range, Path]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from roomwright.inference.corrections import Add, Correction, Delete, Infill, Options, Proposer
+from roomwright.inference.devices import falls_back_to_cpu
 from roomwright.inference.layout import fixes, scans
 from roomwright.inference.layout.doubts import DOUBTED, doubts
 from roomwright.inference.layout.evidence import Evidence
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from roomwright.inference.panorama.reading import Reading
 
 
+@falls_back_to_cpu
 def estimate_layout(
     scene: Panorama | Scan,
     *,
@@ -80,6 +82,7 @@ def fix(
     ).layouts[0]
 
 
+@falls_back_to_cpu
 def fix_options(
     scene: Panorama | Scan,
     layout: Layout,
@@ -117,6 +120,7 @@ def _options(evidence: Evidence, layout: Layout, correction: Add | Infill, pose:
     return fixes.infill_near(evidence, layout, correction.ids[0], np.array(correction.near))
 
 
+@falls_back_to_cpu
 def doubted(
     scene: Panorama | Scan, layout: Layout, *, device: str | None = None, progress: Progress = silent
 ) -> list[int]:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from roomwright.inference.corrections import Suggestion
+from roomwright.inference.devices import falls_back_to_cpu
 from roomwright.inference.layouts import evidence_of
 from roomwright.inference.panorama.level import level_copy
 from roomwright.inference.progress import Progress, part, silent
@@ -22,6 +23,7 @@ Source = Literal["pictures", "points", "both"]
 MAX_ROUNDS = 4
 
 
+@falls_back_to_cpu
 def suggest(
     scene: Panorama | Scan,
     layout: Layout,
@@ -43,6 +45,7 @@ def suggest(
     return sorted(found, key=lambda suggestion: -suggestion.gain)
 
 
+@falls_back_to_cpu
 def refine(
     scene: Panorama | Scan,
     layout: Layout,

@@ -27,10 +27,10 @@ class Plane:
 
     def spots(self, rays: np.ndarray) -> np.ndarray:
         """Where rays (..., 3) from the camera meet the plane. Those that miss it land far off."""
-        normal, axes = self.normal.astype(rays.dtype), self.axes.astype(rays.dtype)
-        depth = float(self.origin @ normal)
-        reach = abs(depth) / np.maximum(rays @ (normal * (1 if depth > 0 else -1)), 1e-3)
-        return (rays @ axes.T) * reach[..., None] - (axes @ self.origin).astype(rays.dtype)
+        depth = float(self.origin @ self.normal)
+        projection = np.vstack([abs(depth) * self.axes, np.copysign(1, depth) * self.normal]).astype(rays.dtype)
+        seen = rays @ projection.T
+        return seen[..., :2] / np.maximum(seen[..., 2:], 1e-3) - (self.axes @ self.origin).astype(rays.dtype)
 
     def points(self, s: np.ndarray, t: np.ndarray) -> list[np.ndarray]:
         """x, y and z of spots whose coordinates broadcast."""

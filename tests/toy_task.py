@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 
 from roomwright.training.settings import Settings
 from roomwright.training.task import Task
-from roomwright.training.trainer import train
+from roomwright.training.trainer import leave_the_group, train
 
 SETTINGS = Settings(steps=120, batch_size=8, learning_rate=0.2, weight_decay=0, validate_every=30, precision="no")
 
@@ -55,5 +55,6 @@ class ReadyLine(Line):
 if __name__ == "__main__":
     task, folder = Line(), Path(sys.argv[1])
     train(task, SETTINGS, folder, cpu=True)
+    leave_the_group()
     seen = {"prepared": torch.tensor(task.prepared), "drawn": torch.tensor(task.drawn)}
     save_file(task.built.state_dict() | seen, folder / f"process_{task.prepared[0] % 2}.safetensors")

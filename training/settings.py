@@ -65,8 +65,10 @@ class Folders:
     start: Path | None = None
 
 
-def configured[S: Settings](defaults: S, file: Path | None, assignments: Iterable[str]) -> S:
-    """The defaults, changed by a TOML file and then by `name=value` words."""
+def configured[S: Settings](
+    defaults: S, file: Path | None, assignments: Iterable[str], others: Iterable[Settings] = ()
+) -> S:
+    """The defaults, changed by a TOML file and then by `name=value` words. Names that only `others` have are left."""
     values: dict[str, Any] = {}
     if file:
         with naming(file):
@@ -76,6 +78,8 @@ def configured[S: Settings](defaults: S, file: Path | None, assignments: Iterabl
                 raise RoomwrightError(f"This is not TOML: {error}.") from error
     values |= {name.strip(): value for name, _, value in (word.partition("=") for word in assignments)}
     names = [field.name for field in fields(defaults)]
+    passed_over = {field.name for other in others for field in fields(other)} - set(names)
+    values = {name: value for name, value in values.items() if name not in passed_over}
     for name, value in values.items():
         if name not in names:
             raise RoomwrightError(f"There is no setting named {name!r}. The settings are {', '.join(names)}.")

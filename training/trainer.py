@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, PartialState
 from PIL import Image
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
@@ -78,8 +78,12 @@ def train(task: Task, settings: Settings, folder: Path, cpu: bool = False, progr
             accelerator.wait_for_everyone()
         if done == 1:
             break
-    accelerator.end_training()
     return history
+
+
+def leave_the_group() -> None:
+    """After the last run, where a launcher started several processes."""
+    PartialState().destroy_process_group()
 
 
 @contextmanager

@@ -41,6 +41,11 @@ class StatusLine(QStatusBar):
         self.words.setText(notice)
         self._timer.start()
 
+    def show_device_warning(self, warning: str) -> None:
+        """Also beside the device's name, since the job's own notice soon takes the line."""
+        self.notify(warning)
+        self.device.setText("CPU (the GPU is full)")
+
     def show_camera_height(self, height: float | None, ruler: Ruler) -> None:
         self.scale.setVisible(height is not None)
         self.scale.setText(f"Camera {ruler.length(height or 0)}{', estimated' * ruler.estimated}…")

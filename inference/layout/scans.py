@@ -60,7 +60,7 @@ def _geometry_of(scan: Scan) -> ScanEvidence:
 def _reader_of(scan: Scan, device: str | None, progress: Progress) -> ScanReader:
     from roomwright.inference.layout.network.reading import ScanReader
 
-    if scan not in _readers:
+    if scan not in _readers or _readers[scan].device != choose_device(device):
         geometry = _geometry_of(scan)
         _readers[scan] = ScanReader(geometry.cloud, geometry.angle, choose_device(device), progress)
     return _readers[scan]

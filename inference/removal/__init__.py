@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import cv2
 import numpy as np
 
+from roomwright.inference.devices import falls_back_to_cpu
 from roomwright.inference.panorama.level import level_copy, levelling_of
 from roomwright.inference.progress import Progress, part, silent
 from roomwright.inference.removal.compose import fill_patch
@@ -54,6 +55,7 @@ def remove(
     return levelling.restored([patch], mask if keep_shadows else None)
 
 
+@falls_back_to_cpu
 def removal_patch(
     level: Panorama, layout: Layout, mask: np.ndarray, recipe: Recipe, device: str | None, progress: Progress
 ) -> Patch:
@@ -75,7 +77,7 @@ def removal_patch(
 
         expected = forecast(pixels, hidden, layout, not recipe.keep_shadows, device)
     sources = None if recipe.sources is None else recipe.sources.view(np.uint8) * np.uint8(255)
-    photo = Photo(pixels, hidden, things, planes, level.covered, expected, sources, recipe.variant)
+    photo = Photo(pixels, hidden, things, planes, level.covered, expected, sources, recipe.variant, device)
     return fill_patch(photo, mask, recipe.keep_shadows, synthesises, part(progress, 0.3, 1))
 
 

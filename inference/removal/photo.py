@@ -36,3 +36,4 @@ class Photo:
     forecast: Forecast | None
     sources: np.ndarray | None
     variant: int
+    device: str | None

@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from roomwright.inference.progress import Progress
-from roomwright.inference.removal.logarithms import to_logarithms
+from roomwright.inference.removal.logarithms import largest_channel, to_logarithms
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
-from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize
+from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize, within
 from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
@@ -85,14 +85,14 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
     guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])
     cloth = Cloth(colours - light, light, hole, known, usable, guides)
-    filled = light + quilt(cloth, scale, photo.variant, progress)
+    filled = light + quilt(cloth, scale, photo.variant, photo.device, progress)
     if photo.forecast:
         expected = _coarse(photo.forecast.colours, u, v, width)
         blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1]
         filled += _doubt(colours - filled, colours - light, rim) * low_pass(expected - filled, hole, blur)
     filled += _seam_correction(colours - filled, rim, scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
-    filled = np.where((known | (gaps > scale + 2))[..., None], colours, filled)
+    cv2.copyTo(colours, (known | (gaps > scale + 2)).view(np.uint8), filled)
     if shadows and shadows.can_be_told:
         return PlaneFill(sheet, filled, np.dstack([core.astype(np.float32), shadows.lift(filled, core)]))
     return PlaneFill(sheet, filled, None)
@@ -122,8 +122,9 @@ def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach
     if clear.sum() < 30:
         return things
     carried = low_pass(things, clear, reach / 3)
-    np.minimum(carried[..., ::2], things[..., ::2], out=carried[..., ::2])
-    return np.where(clear[..., None], things, carried)
+    for channel in (0, 2):
+        np.minimum(carried[..., channel], things[..., channel], out=carried[..., channel])
+    return cv2.copyTo(things, clear.view(np.uint8), carried)
 
 
 def _bare_parts(
@@ -145,7 +146,7 @@ def _bare_parts(
     if (bare & rim).sum() < 0.15 * (known & rim).sum() or bare.sum() < 30:
         return known, known
     # The network's outlines are coarse, so colour decides where it is unsure.
-    unlike = np.abs(cv2.blur(colours, (3, 3)) - low_pass(colours, bare, patch / 3)).max(axis=2)
+    unlike = largest_channel(cv2.blur(colours, (3, 3)) - low_pass(colours, bare, patch / 3))
     usual = 2 * float(np.percentile(unlike[bare][::7], 75)) + 0.06
     foreign = (unlike / usual) * np.clip(furniture * 2.2, 0, 2) > 1
     foreign = cv2.dilate(cv2.medianBlur(foreign.astype(np.uint8), 5), np.ones((5, 5), np.uint8)) > 0
@@ -157,9 +158,11 @@ def _surrounding(colours: np.ndarray, rim: np.ndarray, tolerance: float = SAME_B
     """Pixels of the colour that most of the rim has, if it has one. That is the surface, whatever its class."""
     if not rim.any():
         return rim
-    apart = cv2.blur(colours, (5, 5)) - np.median(colours[rim], axis=0)
-    brighter = apart.mean(axis=2)
-    alike = (np.abs(brighter) < tolerance) & (np.abs(apart - brighter[..., None]).max(axis=2) < SAME_TINT)
+    smooth, usual = cv2.blur(colours, (5, 5)), np.median(colours[rim], axis=0)
+    # Brightness, then the tint of each channel.
+    parts = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3])
+    limits = np.array([tolerance, SAME_TINT, SAME_TINT, SAME_TINT])
+    alike = cv2.inRange(cv2.transform(smooth, parts), parts @ usual - limits, parts @ usual + limits) > 0
     return alike & (alike[rim].mean() > SURROUNDING_SHARE)
 
 
@@ -187,7 +190,7 @@ def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarr
     """What is left between the fill and the photograph at the rim, spread smoothly over the hole."""
     shape = tuple(max(2, round(side / max(scale / 2, 1))) for side in rim.shape)
     weights = resize(rim.astype(np.float32), shape)
-    means = resize(error * rim[..., None], shape) / np.maximum(weights, 1e-6)[..., None]
+    means = resize(within(error, rim), shape) / np.maximum(weights, 1e-6)[..., None]
     # A joint that misses its continuation by a pixel is no difference of light, and must not be smeared about.
     broad = low_pass(means, weights > 0.3, 6)
     return resize(membrane(broad + np.clip(means - broad, -SEAM_LIMIT, SEAM_LIMIT), weights > 0.3), rim.shape)

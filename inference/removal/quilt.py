@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from roomwright.inference.progress import Progress
-from roomwright.inference.removal.smooth import distance_from, resize
+from roomwright.inference.removal.correlation import Correlator
+from roomwright.inference.removal.smooth import distance_from, resize, within
 
 PATCH = 36
 CORE = 18
@@ -35,9 +36,9 @@ class Cloth:
     guides: np.ndarray
 
 
-def quilt(cloth: Cloth, scale: int, variant: int, progress: Progress) -> np.ndarray:
+def quilt(cloth: Cloth, scale: int, variant: int, device: str | None, progress: Progress) -> np.ndarray:
     """The detail, continued through the hole and a little beyond. A patch is PATCH * `scale` pixels wide."""
-    quilter = _Quilter(cloth, scale, variant)
+    quilter = _Quilter(cloth, scale, variant, device)
     total = quilter.waiting.sum()
     while quilter.waiting.any():
         progress(1 - quilter.waiting.sum() / total, "Filling")
@@ -45,15 +46,10 @@ def quilt(cloth: Cloth, scale: int, variant: int, progress: Progress) -> np.ndar
     return quilter.result()
 
 
-def _correlate(image: np.ndarray, template: np.ndarray) -> np.ndarray:
-    return cv2.matchTemplate(image, np.ascontiguousarray(template, np.float32), cv2.TM_CCORR)
-
-
-def _mismatch(image: np.ndarray, squares: np.ndarray, template: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted mean squared difference between the template and the image at every offset."""
-    weights = weights / np.float32(max(weights.sum(), 1e-6))
+def _squared_difference(template: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """A kernel for an image's squares and then its channels, and a constant: the weighted squared difference."""
     weighted = template * weights[..., None]
-    return _correlate(squares, weights) - 2 * _correlate(image, weighted) + float((weighted * template).sum())
+    return np.dstack([weights, -2 * weighted]).astype(np.float32), float((weighted * template).sum())
 
 
 def _squares(image: np.ndarray) -> np.ndarray:
@@ -61,18 +57,22 @@ def _squares(image: np.ndarray) -> np.ndarray:
 
 
 class _Quilter:
-    def __init__(self, cloth: Cloth, scale: int, variant: int) -> None:
+    def __init__(self, cloth: Cloth, scale: int, variant: int, device: str | None) -> None:
         self._scale, self._size = scale, cloth.hole.shape
         pad = (PATCH // 2 + 1) * scale
         spare = [(pad, pad + -side % scale) for side in self._size]
 
-        def padded(image: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
-            return cv2.copyMakeBorder(image.astype(np.float32, copy=False), *spare[0], *spare[1], border)
+        def padded(image: np.ndarray) -> np.ndarray:
+            return cv2.copyMakeBorder(image.astype(np.float32, copy=False), *spare[0], *spare[1], cv2.BORDER_CONSTANT)
+
+        def reduced(smooth: np.ndarray) -> np.ndarray:
+            shape = tuple(-(-side // scale) for side in self._size)
+            return cv2.copyMakeBorder(resize(smooth, shape), *[pad // scale] * 4, cv2.BORDER_REPLICATE)
 
         hole, known = padded(cloth.hole), padded(cloth.known)
         small = hole.shape[0] // scale, hole.shape[1] // scale
-        self._source = padded(cloth.detail * cloth.usable[..., None])
-        self._canvas, self._settled = padded(cloth.detail * cloth.known[..., None]), known
+        self._source = padded(within(cloth.detail, cloth.usable))
+        self._canvas, self._settled = padded(within(cloth.detail, cloth.known)), known
         self._placed = np.zeros(hole.shape, bool)
         self._fill = np.zeros_like(self._canvas)
 
@@ -84,9 +84,9 @@ class _Quilter:
         self._source_squares = _squares(self._small_source)
         cleanest = self._unusable <= self._unusable.min() + 0.1
         self._usual_contrast = float(np.median(cv2.blur(self._source_squares, (CORE, CORE))[cleanest])) + 3 * QUIET**2
-        self._guides = resize(padded(cloth.guides, cv2.BORDER_REPLICATE), small)
-        self._guide_squares = _squares(self._guides)
-        self._tints = cv2.blur(resize(padded(cloth.light, cv2.BORDER_REPLICATE), small), (CORE, CORE))
+        self._guides, self._tints = reduced(cloth.guides), cv2.blur(reduced(cloth.light), (CORE, CORE))
+        layers = self._source_squares, self._small_source, _squares(self._guides), self._guides, self._unusable
+        self._search = Correlator(np.dstack(layers), device)
         self._used = np.zeros((small[0] - PATCH + 1, small[1] - PATCH + 1), np.float32)
         if variant:  # some places count as used already
             self._used += resize(
@@ -129,18 +129,17 @@ class _Quilter:
         window = np.s_[top : top + PATCH, left : left + PATCH]
         template = self._small_canvas[window]
         contrast = float((_squares(template) * context).sum() / max(context.sum(), 1e-6)) + 3 * QUIET**2
-        costs = _mismatch(self._small_source, self._source_squares, template, context) / contrast
+        heeded, wanted = context / max(context.sum(), 1e-6), needed / needed.sum()
+        colours, offset = _squared_difference(template, heeded / contrast)
+        guides, guide_offset = _squared_difference(self._guides[window], GUIDE_WEIGHT * wanted)
+        costs = (
+            self._search(np.dstack([colours, guides, UNUSABLE_COST * wanted + 0.6 * heeded])) + offset + guide_offset
+        )
         # A socket or a stain matches the rim as well as bare surface does, if it lies where nothing is known.
-        brought = np.maximum(_correlate(self._source_squares, needed / needed.sum()), 0)
-        photographed = min(2 * float(context[self._trust[window] == 1].sum() / max(context.sum(), 1e-6)), 1)
+        brought = np.maximum(self._search(wanted[..., None]), 0)
+        photographed = min(2 * float(heeded[self._trust[window] == 1].sum()), 1)
         expected = contrast**photographed * min(contrast, self._usual_contrast) ** (1 - photographed)
         costs += NOVELTY_COST * np.maximum(np.sqrt(brought / expected) - 1, 0)
-        costs += GUIDE_WEIGHT * _mismatch(
-            self._guides, self._guide_squares, self._guides[window], needed.astype(np.float32)
-        )
-        costs += _correlate(
-            self._unusable, UNUSABLE_COST * needed / needed.sum() + 0.6 * context / max(context.sum(), 1e-6)
-        )
         half = PATCH // 2
         tints = self._tints[half : 1 - half, half : 1 - half] - self._tints[top + half, left + half]
         costs += TINT_WEIGHT * np.sqrt(_squares(tints)) / 0.2 + REUSE_COST * self._used
@@ -155,14 +154,15 @@ class _Quilter:
         gaps = resize(gaps, (size, size))
         row, column = (max(index - 1, 0) * scale for index in origin)
         around = self._source[row : (origin[0] + 1) * scale + size, column : (origin[1] + 1) * scale + size]
-        grey, context = np.ascontiguousarray(around[..., 1:2]), self._settled[window] * np.exp(-gaps / 5)
-        errors = _mismatch(grey, _squares(grey), self._canvas[window][..., 1:2], context)
+        grey, context = around[..., 1], self._settled[window] * np.exp(-gaps / 5)
+        kernel, offset = _squared_difference(self._canvas[window][..., 1:2], context / max(context.sum(), 1e-6))
+        errors = cv2.matchTemplate(cv2.merge([grey * grey, grey]), kernel, cv2.TM_CCORR) + offset
         rows, columns = np.indices(errors.shape)
         drift = np.hypot(rows + row - origin[0] * scale, columns + column - origin[1] * scale) / scale
         down, across = np.unravel_index((errors * (1 + 0.03 * drift) + 1e-7 * drift).argmin(), errors.shape)
         patch = around[down : down + size, across : across + size]
-        share = np.where(self._placed[window], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5).astype(np.float32)[..., None]
-        self._fill[window] += share * (patch - self._fill[window])
+        share = np.where(self._placed[window], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5).astype(np.float32)
+        self._fill[window] = cv2.blendLinear(patch, self._fill[window], share, 1 - share)
         self._placed[window] |= gaps < 2.5
         fresh = (gaps < 0.5) & (self._settled[window] == 0)
         self._canvas[window][fresh], self._settled[window][fresh] = patch[fresh], 0.5

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from roomwright.scene import sphere
@@ -42,7 +41,6 @@ class Sheet:
         x, y, z = self.points()
         return sphere.project(x, y, z, width)
 
-    def seen_along(self, image: np.ndarray, rays: np.ndarray, interpolation: int) -> np.ndarray:
-        """An image on this sheet, sampled where rays (h, w, 3) meet it."""
-        places = (self.plane.spots(rays) - self.low.astype(np.float32)) / self.step
-        return cv2.remap(image, places[..., 0], places[..., 1], interpolation, borderMode=cv2.BORDER_REPLICATE)
+    def places(self, rays: np.ndarray) -> np.ndarray:
+        """(h, w, 2): the pixels at which rays (h, w, 3) meet the sheet."""
+        return (self.plane.spots(rays) - self.low.astype(np.float32)) / np.float32(self.step)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
-from roomwright.inference.devices import choose_device, quick_arithmetic
+from roomwright.inference.devices import choose_device, falls_back_to_cpu, quick_arithmetic
 from roomwright.inference.progress import Progress, part
 from roomwright.scene import Panorama, sphere
 from roomwright.scene.layout import UP
@@ -32,6 +32,7 @@ class _Crop:
 _crops: WeakKeyDictionary[Panorama, list[_Crop]] = WeakKeyDictionary()
 
 
+@falls_back_to_cpu
 def surface_odds(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:
     from roomwright.inference.panorama.reading import read_panorama
 
@@ -64,6 +65,7 @@ def tripod(level: Panorama, device: str | None, progress: Progress) -> np.ndarra
     return cap | np.isin(blobs, own[own > 0])
 
 
+@falls_back_to_cpu
 def clicked_object(level: Panorama, ray: np.ndarray, device: str | None, progress: Progress) -> np.ndarray:
     """SAM 2 offers a part, a whole and a group. The largest that it is sure of, and that is no wall, is taken."""
     import torch
@@ -84,7 +86,7 @@ def clicked_object(level: Panorama, ray: np.ndarray, device: str | None, progres
         crops[:] = [crop := _Crop(axes, [embedding.float() for embedding in found]), *crops[: CROPS_KEPT - 1]]
     progress(0.9, "Outlining the object")
     spot = torch.tensor(_pixels(crop.axes, ray, CROP), dtype=torch.float32, device=where)
-    offered = model(image_embeddings=crop.embeddings, input_points=spot[None, None, None])
+    offered = model(image_embeddings=[each.to(where) for each in crop.embeddings], input_points=spot[None, None, None])
     logits, scores = offered.pred_masks[0, 0].cpu().numpy(), offered.iou_scores[0, 0].cpu().numpy()
     areas = np.maximum((logits > 0).sum(axis=(1, 2)), 1)
     on_bare = (sphere.look_at(bare, _rays(crop.axes, logits.shape[1])) * (logits > 0)).sum(axis=(1, 2)) / areas

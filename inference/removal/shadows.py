@@ -6,6 +6,7 @@ Its core has edges that no gain can hide, so it is filled like the hole. What is
 import cv2
 import numpy as np
 
+from roomwright.inference.removal.logarithms import brightness, largest_channel
 from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize
 
 # In metres.
@@ -44,9 +45,9 @@ class Shadows:
         colours = cv2.morphologyEx(self._small(colours), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
         reach = 0.25 / self._step
         lacking = low_pass(colours, self._clear, reach) - low_pass(colours, shown, blur / self._step)
-        darkness = lacking.mean(axis=2)
-        tint = np.abs(lacking - darkness[..., None]).max(axis=2) / (TINT_TOLERANCE + 0.15 * np.maximum(darkness, 0))
-        variation = np.sqrt(np.maximum(low_pass(lacking**2, self._clear, reach).mean(axis=2), 0))
+        darkness = brightness(lacking)
+        tint = largest_channel(lacking - darkness[..., None]) / (TINT_TOLERANCE + 0.15 * np.maximum(darkness, 0))
+        variation = np.sqrt(np.maximum(brightness(low_pass(lacking**2, self._clear, reach)), 0))
         return np.maximum(darkness * np.exp(-((tint * ~self._beneath) ** 4)) - np.maximum(1.5 * variation - 0.06, 0), 0)
 
     def core(self, colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray) -> np.ndarray:

@@ -13,6 +13,11 @@ def distance_from(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3)
 
 
+def within(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Zero elsewhere."""
+    return cv2.copyTo(values, mask.view(np.uint8))
+
+
 def membrane(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Values (h, w, 3) kept where `known`, and stretched smoothly between, coarse to fine."""
     return _membrane(values * known[..., None], known.astype(np.float32))
@@ -38,7 +43,7 @@ def low_pass(values: np.ndarray, known: np.ndarray, sigma: float) -> np.ndarray:
     """The known values, blurred among themselves and carried across the rest."""
     weights = known.astype(np.float32)
     shape = tuple(max(2, round(side / max(sigma / 2.5, 1))) for side in known.shape)
-    sums, weights = resize(values * weights[..., None], shape), resize(weights, shape)
+    sums, weights = resize(within(values, known), shape), resize(weights, shape)
     near = sigma * shape[0] / known.shape[0]
     means = cv2.GaussianBlur(sums, (0, 0), near) / (cv2.GaussianBlur(weights, (0, 0), near)[..., None] + 1e-12)
     field = membrane(means, weights > 0.3 * weights.max())

@@ -37,7 +37,7 @@ class PlanMaps:
 
 class ScanReader:
     def __init__(self, cloud: Cloud, angle: float, device: torch.device, progress: Progress) -> None:
-        self._cloud, self._device = cloud, device
+        self._cloud, self.device = cloud, device
         self.model = load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, device)
         self._tree = KDTree(cloud.points[:, :2], balanced_tree=False)
         square = Anchor(np.array([0, 0, cloud.floor]), angle)
@@ -66,7 +66,7 @@ class ScanReader:
         cloud = self._cloud
         near = np.array(self._tree.query_ball_point(anchor.origin[:2], 2**0.5 * REACH, return_sorted=True), int)
         rows = packed(anchor.points(cloud.points[near]), cloud.weights[near], anchor.points(cloud.walk))
-        return self.model.encode(torch.from_numpy(rows)[None].to(self._device))
+        return self.model.encode(torch.from_numpy(rows)[None].to(self.device))
 
     def whole_layouts(self, progress: Progress) -> list[np.ndarray]:
         """Sequences of tokens in the scan's frame, each with the rooms of one part."""

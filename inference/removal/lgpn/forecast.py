@@ -9,7 +9,7 @@ from roomwright.inference.devices import choose_device
 from roomwright.inference.removal.compose import RELIT_REACH
 from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig
 from roomwright.inference.removal.lgpn.guides import View, layout_guides
-from roomwright.inference.removal.logarithms import to_logarithms
+from roomwright.inference.removal.logarithms import brightness, largest_channel, to_logarithms
 from roomwright.inference.removal.photo import Forecast
 from roomwright.inference.removal.smooth import distance_from
 from roomwright.inference.weights import load_network
@@ -53,7 +53,7 @@ def forecast(pixels: np.ndarray, hidden: np.ndarray, layout: Layout, relight: bo
         return Forecast(colours, np.zeros_like(colours), np.zeros_like(colours))
     gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width)
     gain = colours - before
-    gain *= np.clip(3 - 3 * gaps, 0, 1) * np.clip(np.abs(gain).max(axis=2, keepdims=True) / FAINTEST_GAIN - 0.5, 0, 1)
+    gain *= np.clip(3 - 3 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
     return Forecast(np.where(hole[..., None], colours, before + gain), *_along_edges(gain, before, ~hole))
 
 
@@ -77,7 +77,7 @@ def _window(hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _along_edges(gain: np.ndarray, colours: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A guided filter: round each known pixel, the gain as a linear function of brightness."""
     weights, size = known.astype(np.float32), (2 * EDGE_RADIUS + 1,) * 2
-    grey = np.repeat(colours.mean(axis=2, keepdims=True), 3, axis=2)
+    grey = cv2.merge([brightness(colours)] * 3)
     share = np.maximum(cv2.blur(weights, size), 1e-6)[..., None]
 
     def mean(values: np.ndarray) -> np.ndarray:
