@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SOURCES := app inference resources scene training widgets
 ON_SCREEN := xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24"
 
-.PHONY: run test test-slow lint sample install install-dev
+.PHONY: run test test-slow lint speed pictures bundle sample install install-dev
 
 run: install
 	$(BIN)/roomwright $(ARGS)
@@ -21,6 +21,16 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	cd tests && ../$(BIN)/mypy --config-file ../pyproject.toml
 	$(BIN)/lint-imports
+
+speed: install-dev
+	$(ON_SCREEN) $(BIN)/python benchmarks/speed.py $(ARGS)
+
+pictures: install-dev
+	$(ON_SCREEN) $(BIN)/python docs/pictures.py
+
+bundle: install
+	$(PIP) pyinstaller pip-licenses
+	$(BIN)/pyinstaller --noconfirm --workpath build/bundle packaging/roomwright.spec
 
 sample: install-dev
 	$(BIN)/python -m roomwright.training.sample resources/sample

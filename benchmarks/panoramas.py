@@ -1,30 +1,19 @@
-"""Accuracy of layouts, furniture masks and fixes on renders of unseen rooms, and the time for an 8K photograph."""
+"""Accuracy of layouts, furniture masks and fixes on renders of unseen rooms."""
 
-import time
 from collections import defaultdict
 
 import numpy as np
 from PIL import Image
 
-from roomwright import resources
 from roomwright.inference import estimate_layout, fix
 from roomwright.inference.panorama.reading import read_panorama
 from roomwright.inference.progress import silent
-from roomwright.scene import Panorama, load, sphere
+from roomwright.scene import load, sphere
 from roomwright.scene.layout import KINDS
 from roomwright.scene.metrics import average_f1, volume_iou
 from roomwright.scene.sight import Surface
 from seeds import rendered_rooms
 from spoiling import recovered, spoiled
-
-
-def seconds_at_8k() -> float:
-    pixels, seconds = sphere.resized(load(resources.SAMPLE_PANORAMA).pixels, 8192), []
-    for _ in range(5):
-        start = time.perf_counter()
-        estimate_layout(Panorama(pixels))
-        seconds.append(time.perf_counter() - start)
-    return float(np.median(seconds))
 
 
 def main() -> None:
@@ -51,7 +40,6 @@ def main() -> None:
     print(
         f"error in camera height: {np.median(height_errors):.2f} m at the median, {max(height_errors):.2f} m at worst"
     )
-    print(f"layout at 8K: {seconds_at_8k():.2f} s")
 
 
 if __name__ == "__main__":

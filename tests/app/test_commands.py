@@ -131,3 +131,17 @@ def test_python_examples_in_the_manual_run():
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     assert load("empty.jpg").width == 4096
     assert load("flat.txt").walls
+
+
+def test_commands_in_the_manual_run():
+    shutil.copytree("walk", "recording")
+    shutil.copytree("walk", "scans/one")
+    shutil.copytree("walk", "scans/two")
+    shutil.copy("small.png", "room.jpg")
+    shutil.copy("mask.png", "sofa.png")
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text()
+    lines = re.findall(r"^    roomwright (.*)$", manual, re.MULTILINE)
+    assert len(lines) > 8
+    for line in lines:
+        assert main(line.split()) == 0, line
+    assert Path("layouts/two.txt").exists()

@@ -1,4 +1,6 @@
+import contextlib
 import json
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -11,6 +13,7 @@ import pytest
 import shapely
 import trimesh
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from examples import box, plans, tiled_room, two_rooms, worst_gap
 from roomwright.scene import Layout, RoomwrightError, load, save
@@ -144,3 +147,18 @@ def test_horizonnet_corners_run_left_to_right_with_the_ceiling_first(tmp_path):
 def test_bad_line_is_reported_by_its_number(text, cause):
     with pytest.raises(RoomwrightError, match=cause):
         layout_text.parse(text)
+
+
+@given(st.randoms(use_true_random=False), st.sampled_from(["scenescript", "spatiallm", "horizonnet", "json"]))
+@settings(max_examples=300)
+def test_mangled_layout_text_is_read_or_refused_and_never_crashes(tmp_path_factory, random, format):
+    path = tmp_path_factory.getbasetemp() / ("mangled.json" if format == "json" else "mangled.txt")
+    save(box() if format in ("horizonnet", "json") else two_rooms(), path, format=format)
+    parts = re.split(r"([-\d.]+|\w+)", path.read_text())
+    for _ in range(random.randint(1, 3)):
+        parts[random.randrange(len(parts))] = random.choice(
+            ["", "0", "-1", "1e999", "nan", "9" * 400, ",", "\n", "[", "²"]
+        )
+    with contextlib.suppress(RoomwrightError):
+        layout = layout_text.parse("".join(parts))
+        assert np.isfinite([layout.corners(entity) for entity in layout]).all()
