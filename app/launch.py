@@ -4,7 +4,8 @@ import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from roomwright import resources
@@ -22,11 +23,23 @@ def open_window(paths: list[Path], device: str | None = None) -> MainWindow:
     return window
 
 
+class _Application(QApplication):
+    """macOS names a double-clicked file in an event, and not on the command line."""
+
+    asked_for = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.asked_for.emit(Path(event.file()))
+        return super().event(event)
+
+
 def launch(paths: list[Path], device: str | None) -> int:
-    application = QApplication(["roomwright"])
+    application = _Application(["roomwright"])
     application.setApplicationName("Roomwright")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = open_window(paths, device)
+    application.asked_for.connect(window.open)
     status = application.exec()
     window.worker.close()
     return status
