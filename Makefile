@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 SOURCES := app inference resources scene training widgets
 ON_SCREEN := xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24"
+# Each process has an Xvfb of its own.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-slow lint speed pictures bundle sample install install-dev
 
@@ -11,10 +13,10 @@ run: install
 	$(BIN)/roomwright $(ARGS)
 
 test: lint
-	$(ON_SCREEN) $(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-slow: install-dev
-	$(ON_SCREEN) $(BIN)/pytest -m slow $(ARGS)
+	$(PYTEST) -m slow $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -71,7 +71,8 @@ class Worker(QObject):
 
     @property
     def has_essential_work(self) -> bool:
-        return any(job.essential for job in (*self._queue, *([self._current.job] if self._current else ())))
+        running = [self._current.job] if self._current and not self._current.stop.is_set() else []
+        return any(job.essential for job in (*self._queue, *running))
 
     def submit(self, job: Job) -> None:
         """Jobs run in order, except that background work gives way to the rest, and is never queued twice."""
@@ -131,6 +132,7 @@ class Worker(QObject):
     def _finish(self, attempt: _Attempt, result: Any, failure: str | None) -> None:
         if attempt is not self._current:
             return
+        attempt.stop.set()
         try:
             if attempt.job.read() != attempt.snapshot:
                 self._queue.appendleft(attempt.job)

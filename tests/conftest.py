@@ -5,10 +5,26 @@ from hypothesis import settings
 
 from roomwright import resources
 from roomwright.inference import estimate_layout
+from roomwright.inference.backbone import Backbone
 from roomwright.scene import load
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembering_backbone():
+    """Most tests open the same picture, so the real backbone looks at each picture once."""
+    look, seen = Backbone.__call__, {}
+
+    def remembered(backbone, images, *progress):
+        if (key := (images.device, hash(images.cpu().numpy().tobytes()))) not in seen:
+            seen[key] = look(backbone, images, *progress)
+        return seen[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Backbone, "__call__", remembered)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -76,7 +76,7 @@ def test_one_typed_length_sets_the_scale_and_outlives_a_new_estimate(user, wall)
     dialog, length = user.shown(ScaleDialog), user.document.layout.wall(wall.id).length
     assert dialog.choice.currentText() == f"Length of wall {wall.id}"
     QTest.keyClicks(dialog.typed, "530\r")
-    assert "That is 530 m" in dialog.remark.text()
+    assert "That is 530.00 m" in dialog.remark.text()
     dialog.typed.selectAll()
     QTest.keyClicks(dialog.typed, "530 cm\r")
     assert user.document.layout.wall(wall.id).length == pytest.approx(5.3)

@@ -133,6 +133,7 @@ def test_python_examples_in_the_manual_run():
     assert load("flat.txt").walls
 
 
+@pytest.mark.slow
 def test_commands_in_the_manual_run():
     shutil.copytree("walk", "recording")
     shutil.copytree("walk", "scans/one")

@@ -165,7 +165,7 @@ application.exec()
 """
 
 
-@pytest.mark.parametrize("during", ["save", "job"])
+@pytest.mark.parametrize("during", ["save", pytest.param("job", marks=pytest.mark.slow)])
 def test_killed_process_leaves_the_file_whole_and_its_work_is_recovered(start, during, tmp_path):
     path = shutil.copytree(VERSION_1, tmp_path / "work") / "room.roomwright"
     assert subprocess.run([sys.executable, "-c", CRASHING, path, during], timeout=120).returncode == -signal.SIGKILL

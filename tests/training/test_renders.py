@@ -27,8 +27,13 @@ def rendered(seed):
 
 
 @pytest.fixture(scope="module", params=range(6))
-def rendering(request):
-    return rendered(request.param)
+def seed(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def rendering(seed):
+    return rendered(seed)
 
 
 def agreement(surfaces, layout):
@@ -52,8 +57,10 @@ def test_labels_follow_the_picture_when_it_is_stretched(rendering):
     assert agreement(sphere.sample(rendering.surfaces, *sources, 0), stretch.layout(rendering.layout)) > 0.97
 
 
-def test_windows_of_the_layout_show_no_wall(rendering):
-    windows = sphere.resized(layout_targets(rendering.layout)["openings"][1] * 255, WIDTH) == 255
+def test_windows_of_the_layout_show_no_wall(rendering, seed):
+    # A hatch in a partition does show the next room's wall.
+    outer = rendering.layout.updated(without=[o.id for o in make_home(seed).layout.openings if o.wall1 is not None])
+    windows = sphere.resized(layout_targets(outer)["openings"][1] * 255, WIDTH) == 255
     assert (rendering.surfaces[ndimage.binary_erosion(windows)] <= Surface.FLOOR).sum() <= 0.02 * windows.sum()
 
 

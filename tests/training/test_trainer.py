@@ -40,6 +40,7 @@ def test_interrupted_run_ends_as_a_whole_one_does(tmp_path):
     assert resumed.drawn == whole.drawn[60 * SETTINGS.batch_size :]
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_run(tmp_path):
     alone, helped = (train(ReadyLine(), replace(SETTINGS, workers=n), tmp_path / str(n), cpu=True) for n in (0, 2))
     assert alone == helped
@@ -51,6 +52,7 @@ def test_run_that_is_short_of_time_ends_early_with_weights(tmp_path):
     assert (tmp_path / "weights.safetensors").exists()
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_work_and_end_with_the_same_weights(tmp_path):
     launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     subprocess.run([*launch, "--nproc-per-node=2", toy_task.__file__, tmp_path], check=True, timeout=300)
