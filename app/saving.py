@@ -101,7 +101,7 @@ class Saving:
     def export_still(self) -> None:
         """Of the look-around view, without overlays; for a scan, of the 3D view."""
         views, is_photograph = self._context.views, isinstance(self._document.scene, Panorama)
-        drawn = None if is_photograph else views.space.canvas.render(alpha=False)
+        drawn = None if is_photograph else views.space.picture()
         places = views.photo.look.places(STILL_WIDTH) if is_photograph else None
 
         def chosen(path: Path, _: int) -> None:

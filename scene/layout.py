@@ -122,6 +122,14 @@ class Layout:
     scale_is_estimated: bool = field(default=False, compare=False)
     names: tuple[RoomName, ...] = ()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Layouts key the caches of their rooms, which every hover asks for."""
+        return hash((self.walls, self.openings))
+
     def __iter__(self) -> Iterator[Entity]:
         yield from self.walls
         yield from self.openings

@@ -102,6 +102,7 @@ def camera_room(layout: Layout) -> Chain:
     return room
 
 
+@lru_cache(maxsize=16)
 def facing_walls(layout: Layout) -> dict[int, Wall]:
     """Each wall by id, turned so that its normal points into its room."""
     return {wall.id: wall for chain in chains(layout) for wall in chain.walls}

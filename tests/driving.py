@@ -120,6 +120,6 @@ class User:
     def sees(self, view):
         """What a view has drawn, as RGB."""
         if view is self.window.views.space:
-            return view.canvas.render()[..., :3]
+            return view.picture()
         image = getattr(view, "surface", view).grab().toImage()
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]

@@ -20,6 +20,7 @@ class EntityList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self._items: dict[int, QTreeWidgetItem] = {}
+        self._marked: set[int | None] = set()
         self.setHeaderLabels(["Name", "Size"])
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         self.setRootIsDecorated(False)
@@ -46,11 +47,13 @@ class EntityList(QTreeWidget):
 
     def highlight(self, selection: frozenset[int], hover: int | None) -> None:
         with QSignalBlocker(self):
-            for entity_id, item in self._items.items():
+            for entity_id in (self._marked | {hover} | selection) & self._items.keys():
+                item = self._items[entity_id]
                 item.setSelected(entity_id in selection)
                 font = item.font(1)
                 font.setBold(entity_id == hover)
                 item.setFont(1, font)
+        self._marked = {hover, *selection}
 
     def leaveEvent(self, event: Any) -> None:
         self.hovered.emit(None)

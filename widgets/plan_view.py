@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from roomwright.scene import Layout, Wall
 from roomwright.scene.drawing import RoomLabel, main_angle, reading_angle, room_labels
-from roomwright.scene.layout import UP, rotation_z
+from roomwright.scene.layout import UP, Entity, rotation_z
 from roomwright.scene.rooms import facing_walls, rooms
 from roomwright.scene.storeys import floors, storey_at
 from roomwright.widgets import style
@@ -35,6 +35,7 @@ class PlanView(QWidget):
         self._centre, self._zoom, self._axes, self._fitted = np.zeros(2), 50.0, np.eye(2), True
         self._floors, self._density = list[float](), None
         self._held: Aim | None = None
+        self._base: tuple[tuple, QPixmap] = (), QPixmap()
         self._pressed_at, self._last, self._travelled = QPointF(), QPointF(), False
         self.storeys = keyless(QComboBox(self))
         self.storeys.move(8, 8)
@@ -45,7 +46,7 @@ class PlanView(QWidget):
 
     def show_points(self, points: np.ndarray) -> None:
         self._points, self._density = points[:: len(points) // MAX_POINTS + 1], None
-        self.update()
+        self.follow_layout()
 
     @property
     def floor(self) -> float:
@@ -61,7 +62,7 @@ class PlanView(QWidget):
             self.storeys.adjustSize()
             self.storeys.setVisible(len(levels) > 1)
             self._density = None
-        self._layout, self._floors = layout, levels
+        self._layout, self._floors, self._base = layout, levels, ((), QPixmap())
         self._storey = storey_at(layout, self.floor)
         self._labels = room_labels(self._storey, self._shown.ruler) if self.isVisible() else []
         self.fit() if is_first else self.update()
@@ -152,8 +153,25 @@ class PlanView(QWidget):
             self.fit()
 
     def paintEvent(self, _: QPaintEvent) -> None:
+        """What hovering does not change is kept as a picture."""
+        shown, ratio = self._shown, self.devicePixelRatioF()
+        view = *self._centre, self._zoom, *self._axes.flat, self.size(), ratio, shown.points, shown.outlines
+        if self._base[0] != view:
+            self._base = view, QPixmap(self.size() * ratio)
+            self._base[1].setDevicePixelRatio(ratio)
+            self._draw_base(self._base[1])
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(style.BACKGROUND))
+            painter.drawPixmap(0, 0, self._base[1])
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if shown.outlines:
+                self._draw_entities(
+                    painter, [self._storey[i] for i in shown.highlights if i in self._storey], shown.highlights
+                )
+                self._draw_marks(painter)
+
+    def _draw_base(self, base: QPixmap) -> None:
+        base.fill(QColor(style.BACKGROUND))
+        with QPainter(base) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(style.FLOOR))
@@ -162,7 +180,7 @@ class PlanView(QWidget):
             if self._shown.points and len(self._points):
                 self._draw_points(painter)
             if self._shown.outlines:
-                self._draw_entities(painter)
+                self._draw_entities(painter, list(self._storey), {})
                 self._draw_words(painter)
 
     def _draw_points(self, painter: QPainter) -> None:
@@ -180,22 +198,24 @@ class PlanView(QWidget):
         painter.drawImage(0, 0, image)
         painter.resetTransform()
 
-    def _draw_entities(self, painter: QPainter) -> None:
-        storey, lit = self._storey, self._shown.highlights
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for colour, outlines in self._shown.marks.items():
-            painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
-            for outline in outlines[np.abs(outlines[:, 0, 2] - self.floor - 1) < 1.6]:
-                painter.drawPolyline(polygon_of(self._on_screen(outline[:2])))
-        for entity in sorted(storey, key=lambda entity: (not isinstance(entity, Wall), entity.id in lit)):
+    def _draw_entities(self, painter: QPainter, entities: list[Entity], lit: dict[int, str]) -> None:
+        """With the openings of the walls among them, which would be painted over."""
+        hosted = [o for wall in entities if lit and isinstance(wall, Wall) for o in self._storey.openings_in(wall)]
+        for entity in sorted({*entities, *hosted}, key=lambda entity: not isinstance(entity, Wall)):
             width = (2 if isinstance(entity, Wall) else 5.5) + 1.5 * (entity.id in lit)
             pen = QPen(QColor(lit.get(entity.id, style.ENTITY_COLOURS[entity.kind])), width)
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
             painter.setPen(pen)
-            painter.drawPolyline(polygon_of(self._on_screen(storey.corners(entity)[:2])))
+            painter.drawPolyline(polygon_of(self._on_screen(self._storey.corners(entity)[:2])))
+
+    def _draw_marks(self, painter: QPainter) -> None:
+        for colour, outlines in self._shown.marks.items():
+            painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
+            for outline in outlines[np.abs(outlines[:, 0, 2] - self.floor - 1) < 1.6]:
+                painter.drawPolyline(polygon_of(self._on_screen(outline[:2])))
         painter.setPen(QColor(style.BACKGROUND))
         painter.setBrush(QColor(style.HOVERED))
-        for corner in (corner for wall in storey.walls for corner in wall.ends) if self._shown.handles else ():
+        for corner in (corner for wall in self._storey.walls for corner in wall.ends) if self._shown.handles else ():
             painter.drawEllipse(QPointF(*self._on_screen(corner)), HANDLE_RADIUS, HANDLE_RADIUS)
 
     def _draw_words(self, painter: QPainter) -> None:

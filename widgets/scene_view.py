@@ -13,13 +13,13 @@ from vispy.color import Color
 from roomwright.scene import Layout, Scan
 from roomwright.scene.film import Eye
 from roomwright.scene.rooms import facing_walls, rooms, triangles
-from roomwright.widgets import style
+from roomwright.widgets import splats, style
 from roomwright.widgets.cameras import Camera
 from roomwright.widgets.overlay import Shown
 from roomwright.widgets.tools import CLICK_SLOP, Aim, keys_of
-from roomwright.widgets.visuals import Points, Room
+from roomwright.widgets.visuals import Backdrop, Ink, Room
 
-MOVING_POINTS, RESTING_POINTS = 100_000, 600_000
+MOVING_POINTS, RESTING_POINTS = 200_000, 1_000_000
 MAX_WALK_POINTS = 5000
 REST_MILLISECONDS = 250
 EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]
@@ -42,28 +42,28 @@ class SceneView(QWidget):
         self._view, self._shown = self.canvas.central_widget.add_view(), shown
         self._view.camera = self.camera = Camera()
         root = self._view.scene
-        self.room, self._points = Room(parent=root), [Points(parent=root), Points(parent=root)]
-        self._walk = scene.Line(parent=root, color=style.WALK, width=2)
-        self._wearer = scene.Line(parent=root, color=style.HOVERED, connect="segments", width=2)
-        self._edges, self._faces = scene.Line(parent=root, connect="segments", width=2), scene.Mesh(parent=root)
-        for node in (self._faces, self._edges, self._wearer):
-            node.set_gl_state("translucent", depth_test=False, cull_face=False)
-        self._walk.set_gl_state(depth_test=True, cull_face=False)
-        for order, node in enumerate((self.room, *self._points, self._walk, self._faces, self._edges, self._wearer)):
+        self.room, self._backdrop = Room(parent=root), Backdrop(parent=root)
+        self._walk, self._wearer = Ink("line_strip", parent=root), Ink("lines", parent=root)
+        self._edges, self._faces = Ink("lines", parent=root), Ink("triangles", parent=root)
+        for order, node in enumerate((self._backdrop, self.room, self._walk, self._faces, self._edges, self._wearer)):
             node.order = order
         # OpenGL has 32 bits, too few for map coordinates, so everything is drawn from an origin nearby.
         self._origin, self._bounds, self._layout = np.zeros(3), np.array([[-1.0] * 3, [1.0] * 3]), Layout()
         self._pressed_at: np.ndarray | None = None
         self._held: Aim | None = None
         self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
-        self._rest.timeout.connect(self._show_points)
+        self._rest.timeout.connect(self.canvas.update)
+        self._top, self._by_doubt, self._drawn = np.inf, False, dict[str, object]()
+        # In a window of its own, OpenGL spares the other views a slow copy of every frame.
+        self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+        self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.has_opengl, column = QOpenGLContext().create(), QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         notice = QLabel(NO_OPENGL, alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
         column.addWidget(self.canvas.native if self.has_opengl else notice)
         for name in ("mouse_press", "mouse_release", "mouse_move"):
             self.canvas.events[name].connect(self._on_mouse)
-        self._view.scene.events.transform_change.connect(self._on_move)
+        self.canvas.events.draw.connect(self._draw_points, position="first")
         self.show_scan(None)
 
     def show_scan(self, scan: Scan | None) -> None:
@@ -75,25 +75,33 @@ class SceneView(QWidget):
             self._bounds = np.percentile(points[:10_000, :3], [2, 98], axis=0)
         self._origin = self._bounds[0].round(-3) * bool(len(points))
         points[:, :3] -= self._origin
-        for visual, own in zip(self._points, np.split(points, [MOVING_POINTS]), strict=True):
-            visual.show_points(own)
-            visual.adjust(heights=self._bounds[:, 2] - self._origin[2] + (0, 1e-3), size=1.5 * self.devicePixelRatioF())
+        self._points = points.astype(np.float32)
+        self._choose_points()
         self._walk.visible = self._wearer.visible = False
         if scan is not None and (walk := scan.trajectory):
-            self._walk.set_data(walk.positions[:: len(walk.positions) // MAX_WALK_POINTS + 1] - self._origin)
+            path = walk.positions[None, :: len(walk.positions) // MAX_WALK_POINTS + 1] - self._origin
+            self._walk.show_shapes(path, Color(style.WALK).rgba[None])
             self._walk.visible = True
 
     def clip(self, share: float) -> None:
         """Of the scan's height."""
-        for visual in self._points:
-            visual.adjust(top=np.interp(share, (0, 1), self._bounds[:, 2] - self._origin[2]) if share < 1 else 1e9)
+        self._top = np.interp(share, (0, 1), self._bounds[:, 2] - self._origin[2]) if share < 1 else np.inf
+        self._choose_points()
 
     def colour_by_confidence(self, wanted: bool) -> None:
-        for visual in self._points:
-            visual.adjust(by_doubt=float(wanted))
+        self._by_doubt = wanted
+        self._choose_points()
+
+    def _choose_points(self) -> None:
+        points, (low, high) = self._points[self._points[:, 2] < self._top], self._bounds[:, 2] - self._origin[2]
+        shades = np.sqrt(points[:, 3]) if self._by_doubt else (points[:, 2] - low) / (high - low + 1e-3)
+        self._chosen = points[:, :3].T.copy(), (shades.clip(0, 1) * (splats.SHADES - 1)).astype(np.uint8)
+        self._drawn = {}
+        self._backdrop.visible = self._shown.points and bool(len(self._points))
+        self.canvas.update()
 
     def show_wearer(self, eye: Eye, through_their_eyes: bool) -> None:
-        self._wearer.set_data(WEARER @ eye.axes + eye.position - self._origin)
+        self._wearer.show_shapes((WEARER @ eye.axes + eye.position - self._origin)[None], np.ones((1, 4)))
         self._wearer.visible = not through_their_eyes
         if through_their_eyes:
             self.stand(eye)
@@ -115,17 +123,26 @@ class SceneView(QWidget):
             if is_first:
                 self.fit()
         self.camera.panning = self._shown.panning
+        self._backdrop.visible = self._shown.points and bool(len(self._points))
         self._draw_outlines()
-        self._on_move()
 
-    def _on_move(self, _: Any = None) -> None:
-        """Most of the points wait until the view has come to rest."""
-        self._rest.start()
-        self._show_points()
+    def _draw_points(self, _: Any) -> None:
+        """Only when the camera has moved, and most of them only once it has come to rest."""
+        if not self._backdrop.visible:
+            return
+        matrix, size = self._view.scene.transform.map(np.eye(4)), self.canvas.size
+        if self._drawn.get("view", view := (matrix.tobytes(), size)) != view:
+            self._rest.start()
+        count = MOVING_POINTS if self._rest.isActive() else RESTING_POINTS
+        if self._drawn != (wanted := {"view": view, "count": min(count, len(self._chosen[1]))}):
+            (points, shades), ramp = self._chosen, splats.BY_DOUBT if self._by_doubt else splats.BY_HEIGHT
+            self._backdrop.texture.set_data(splats.splat(points[:, :count], shades[:count], matrix, size, ramp))
+            self._drawn = wanted
 
-    def _show_points(self) -> None:
-        self._points[0].visible = self._shown.points
-        self._points[1].visible = self._shown.points and not self._rest.isActive()
+    def picture(self) -> np.ndarray:
+        """RGB, as it is drawn."""
+        self._draw_points(None)
+        return self.canvas.render(alpha=False)
 
     def fly_to(self, corners: np.ndarray) -> None:
         """To the front of an entity."""
@@ -144,17 +161,10 @@ class SceneView(QWidget):
         rgba = {name: Color(name).rgba for name in {*names, *marks}}
         corners, colours = self._corners[order] - self._origin, np.array([rgba[name] for name in names])[order]
         inks = np.vstack([*(np.tile(rgba[name], (len(own), 1)) for name, own in marks.items()), colours])
-        edges = np.vstack([*(own - self._origin for own in marks.values()), corners], dtype=np.float32)[:, EDGES]
-        self._edges.set_data(edges.reshape(-1, 3), np.repeat(inks, len(EDGES), axis=0))
+        self._edges.show_shapes(np.vstack([*(own - self._origin for own in marks.values()), corners])[:, EDGES], inks)
         tints = {} if self.room.visible else {"door": 0.22, "window": 0.22}
-        colours[:, 3] = np.array([0.28 if entity.id in lit else tints.get(entity.kind, 0) for entity in entities])[
-            order
-        ]
-        corners, colours = corners[colours[:, 3] > 0].astype(np.float32), colours[colours[:, 3] > 0]
-        self._faces.visible &= bool(len(corners))
-        if len(corners):
-            tinted = np.repeat(colours, 6, axis=0).reshape(-1, 3, 4)
-            self._faces.set_data(corners[:, FACES].reshape(-1, 3, 3), vertex_colors=tinted)
+        colours[:, 3] = np.array([0.28 if each.id in lit else tints.get(each.kind, 0) for each in entities])[order]
+        self._faces.show_shapes(corners[colours[:, 3] > 0][:, FACES], colours[colours[:, 3] > 0])
 
     def fit(self) -> None:
         if self.camera.stands:

@@ -1,4 +1,4 @@
-"""Two plain vispy visuals, which are several times faster in software than the stock ones."""
+"""Plain vispy visuals, which are several times faster in software than the stock ones."""
 
 from typing import Any
 
@@ -14,10 +14,10 @@ class _Plain(Visual):
         self._draw_mode = mode
         self._empty = True
 
-    def _set_positions(self, positions: np.ndarray) -> None:
+    def _set_positions(self, positions: np.ndarray, **others: np.ndarray) -> None:
         self._empty = not len(positions)
-        if len(positions):
-            self.shared_program["a_position"] = gloo.VertexBuffer(np.ascontiguousarray(positions, np.float32))
+        for name, values in ({"position": positions} | others).items() if len(positions) else ():
+            self.shared_program[f"a_{name}"] = gloo.VertexBuffer(np.ascontiguousarray(values, np.float32))
         self.update()
 
     def _prepare_transforms(self, view: Any) -> None:
@@ -27,39 +27,54 @@ class _Plain(Visual):
         return not self._empty
 
 
-class PointsVisual(_Plain):
-    """Square dots, coloured by height or by how unsure they are, and hidden above a height."""
+class BackdropVisual(_Plain):
+    """A picture that fills the view, behind everything else."""
 
     VERTEX = """
-        attribute vec4 a_position;
-        uniform vec2 u_heights;
-        uniform float u_top;
-        uniform float u_by_doubt;
-        uniform float u_size;
-        varying vec3 v_colour;
+        attribute vec2 a_position;
+        varying vec2 v_place;
         void main() {
-            float height = clamp((a_position.z - u_heights.x) / (u_heights.y - u_heights.x), 0.0, 1.0);
-            vec3 by_doubt = mix(vec3(0.34, 0.71, 0.91), vec3(0.9, 0.45, 0.0), sqrt(min(a_position.w, 1.0)));
-            v_colour = mix(mix(vec3(0.36, 0.38, 0.62), vec3(0.98, 0.9, 0.78), height), by_doubt, u_by_doubt);
-            gl_Position = a_position.z > u_top ? vec4(2.0, 2.0, 2.0, 1.0) : $transform(vec4(a_position.xyz, 1.0));
-            gl_PointSize = u_size;
+            v_place = vec2(0.5, -0.5) * a_position + 0.5;
+            gl_Position = vec4(a_position, 0.0, 1.0);
         }
     """
-    FRAGMENT = "varying vec3 v_colour; void main() { gl_FragColor = vec4(v_colour, 1.0); }"
+    FRAGMENT = """
+        uniform sampler2D u_picture;
+        varying vec2 v_place;
+        void main() { gl_FragColor = texture2D(u_picture, v_place); }
+    """
 
     def __init__(self) -> None:
-        super().__init__(self.VERTEX, self.FRAGMENT, "points")
-        self.set_gl_state(depth_test=True, blend=False, cull_face=False)
-        self.adjust(top=1e9, by_doubt=0.0, size=1.5)
+        super().__init__(self.VERTEX, self.FRAGMENT, "triangle_strip")
+        self.shared_program["u_picture"] = self.texture = gloo.Texture2D(np.zeros((2, 2, 3), np.uint8))
+        self.set_gl_state(depth_test=False, blend=False, cull_face=False)
+        self._set_positions(np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]))
 
-    def show_points(self, points: np.ndarray) -> None:
-        """(n, 4): x, y, z, and a doubt from 0 to 1."""
-        self._set_positions(points)
+    def _prepare_transforms(self, view: Any) -> None:
+        """It has none."""
 
-    def adjust(self, **uniforms: Any) -> None:
-        for name, value in uniforms.items():
-            self.shared_program[f"u_{name}"] = value
-        self.update()
+
+class InkVisual(_Plain):
+    """Lines or triangles with a colour at each corner, drawn over everything else."""
+
+    VERTEX = """
+        attribute vec3 a_position;
+        attribute vec4 a_colour;
+        varying vec4 v_colour;
+        void main() {
+            v_colour = a_colour;
+            gl_Position = $transform(vec4(a_position, 1.0));
+        }
+    """
+    FRAGMENT = "varying vec4 v_colour; void main() { gl_FragColor = v_colour; }"
+
+    def __init__(self, mode: str) -> None:
+        super().__init__(self.VERTEX, self.FRAGMENT, mode)
+        self.set_gl_state("translucent", depth_test=False, cull_face=False, line_width=2)
+
+    def show_shapes(self, shapes: np.ndarray, colours: np.ndarray) -> None:
+        """(n, corners, 3), and RGBA (n, 4)."""
+        self._set_positions(shapes.reshape(-1, 3), colour=np.repeat(colours, shapes.shape[1], axis=0))
 
 
 class RoomVisual(_Plain):
@@ -96,5 +111,6 @@ class RoomVisual(_Plain):
         self._set_positions(triangles.reshape(-1, 3))
 
 
-Points = create_visual_node(PointsVisual)
+Backdrop = create_visual_node(BackdropVisual)
+Ink = create_visual_node(InkVisual)
 Room = create_visual_node(RoomVisual)
