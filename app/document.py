@@ -1,11 +1,12 @@
 """The open panorama or scan, and everything that the user has done to it."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from weakref import ref
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from roomwright.app.picture import Picture
@@ -25,6 +26,7 @@ class Document(QObject):
     picture_changed = Signal()
     highlight_changed = Signal()
     removal_chosen = Signal()
+    _painted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,7 +36,9 @@ class Document(QObject):
         self.picture: Picture | None = None
         self.path: Path | None = None
         self.source = self._saved_source = Source(())
-        self.keep_shadows = False
+        self.keep_shadows = self.is_drawing = False
+        self._painter = ThreadPoolExecutor(1, "picture")
+        self._painted.connect(self._show_painted, Qt.ConnectionType.QueuedConnection)
         self._reset(State(), State())
 
     def _reset(self, state: State, saved: State) -> None:
@@ -42,6 +46,7 @@ class Document(QObject):
         self.selection: frozenset[int] = frozenset()
         self.hover: int | None = None
         self._past_removals: dict[ref[Removal], None] = {}
+        self._drawn: list[Patch] = []
         self.history.clear()
 
     def open(self, project: Project, picture: Picture | None, path: Path | None, is_saved: bool) -> None:
@@ -100,8 +105,22 @@ class Document(QObject):
         )
 
     def refresh_picture(self) -> None:
-        if self.picture and self.picture.show(self.patches):
-            self.picture_changed.emit()
+        """On a thread of its own, since at 8K it takes long enough to be felt."""
+        if self.picture and not self.is_drawing and (patches := self.patches) != self._drawn:
+            self.is_drawing, self._drawn = True, patches
+            self._painter.submit(self.picture.show, patches).add_done_callback(self._painted.emit)
+
+    def _show_painted(self, painting: Future[None]) -> None:
+        self.is_drawing = False
+        painting.result()
+        self.picture_changed.emit()
+        self.refresh_picture()
+
+    def close(self) -> None:
+        self._painter.shutdown()
+        self.is_drawing = True  # so that nothing more is started
+        self.blockSignals(True)
+        self.history.blockSignals(True)  # it would report being emptied to menus that are gone
 
     @property
     def chosen_removal(self) -> Removal | None:

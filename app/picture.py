@@ -22,21 +22,20 @@ class Picture:
         self.current = [level.copy() for level in self.original]
         self._patches: list[Patch] = []
 
-    def show(self, patches: list[Patch]) -> bool:
-        """Whether anything changed. Only the rows that patches cover are worked on."""
+    def show(self, patches: list[Patch]) -> None:
+        """Only the rows that patches cover are worked on, and they are put in place together."""
         if patches == self._patches:
-            return False
+            return
         changed = [patch.region for patch in (*patches, *self._patches)]
         self._patches, block = patches, 2 ** len(self.current)
         top = min(region.top for region in changed) // block * block
         bottom = -(-max(region.top + region.height for region in changed) // block) * block
-        self.current[0][top:bottom] = self.original[0][top:bottom]
-        apply_patches(
-            self.current[0], [replace(p, colours=as_rgb8(p.colours), before=as_rgb8(p.before)) for p in patches]
-        )
+        rows = self.original[0][top:bottom].copy()
+        moved = (replace(p, region=replace(p.region, top=p.region.top - top)) for p in patches)
+        apply_patches(rows, [replace(p, colours=as_rgb8(p.colours), before=as_rgb8(p.before)) for p in moved])
+        self.current[0][top:bottom] = rows
         for level, (larger, smaller) in enumerate(zip(self.current, self.current[1:], strict=False)):
             smaller[top >> level + 1 : bottom >> level + 1] = _halved(larger[top >> level : bottom >> level])
-        return True
 
 
 def _halved(image: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ from roomwright.widgets.themes import apply_theme
 from roomwright.widgets.tools import Tool
 from roomwright.widgets.views import Views
 
-MAX_TEXTURE_WIDTH = 4096
+MAX_TEXTURE_WIDTH = 2048
 PANELS_VERSION = 1
 BELOW_CEILING = 78  # per cent of the height; in a dense scan, the ceiling would hide the room
 
@@ -286,9 +286,8 @@ class MainWindow(QMainWindow):
             settings().setValue("panels", self.saveState(PANELS_VERSION))
             self.scanning.watch(False)
             self.views.timeline.rewind()
-            for part in (self.worker, self.playing, self.autosave):
+            for part in (self.worker, self.playing, self.autosave, self.document):
                 part.close()
-            self.document.history.blockSignals(True)  # it would report being emptied to menus that are gone
 
     def close_unasked(self) -> None:
         self._may_close = True

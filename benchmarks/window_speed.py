@@ -45,7 +45,7 @@ class Session:
         return time.perf_counter() - start
 
     def idle(self) -> float:
-        return self.until(lambda: not self.window.worker.busy)
+        return self.until(lambda: not (self.window.worker.busy or self.document.is_drawing))
 
     def open(self, *paths: Path) -> float:
         before = self.document.scene
@@ -90,7 +90,10 @@ def designer(folder: Path, start: float) -> Figures:
     session.stall = 0
     session.window.painting.add_stroke(Stroke(np.array([(0.73, 0.366), (0.8, 0.366)]), 0.05))
     session.do("run")
-    yield "preview of an armchair, s", session.until(lambda: session.document.state.removals)
+    yield (
+        "preview of an armchair, s",
+        session.until(lambda: session.document.state.removals and not session.document.is_drawing),
+    )
     yield "its detail, s", session.idle()
     session.do("undo")
     session.do("clear_mask")

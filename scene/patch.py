@@ -44,7 +44,7 @@ class Region:
             if where is None:
                 target[:] = values[:, part]
             else:
-                target[where[:, part]] = values[:, part][where[:, part]]
+                np.copyto(target, values[:, part], where=where[:, part, None] if image.ndim == 3 else where[:, part])
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,10 @@ class User:
 
     def wait(self):
         self._qtbot.wait(1)
-        self._qtbot.waitUntil(lambda: not self.window.worker.busy, timeout=300_000)
+        self._qtbot.waitUntil(
+            lambda: not (self.window.worker.busy or (self.document.is_drawing and self.window.isVisible())),
+            timeout=300_000,
+        )
 
     def press(self, keys, wait=True):
         self.window.activateWindow()

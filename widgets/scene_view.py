@@ -19,7 +19,7 @@ from roomwright.widgets.overlay import Shown
 from roomwright.widgets.tools import CLICK_SLOP, Aim, keys_of
 from roomwright.widgets.visuals import Backdrop, Ink, Room
 
-MOVING_POINTS, RESTING_POINTS = 200_000, 1_000_000
+MOVING_POINTS, RESTING_POINTS = 120_000, 1_000_000
 MAX_WALK_POINTS = 5000
 REST_MILLISECONDS = 250
 EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]

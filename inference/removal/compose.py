@@ -1,133 +1,169 @@
 """Carrying the planes' fills back into the panorama."""
 
 import os
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import cv2
 import numpy as np
 
-from roomwright.inference.progress import Progress
+from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
-from roomwright.inference.removal.photo import Photo
-from roomwright.inference.removal.plane_fill import fill_plane
+from roomwright.inference.removal.photo import Forecast, Photo
+from roomwright.inference.removal.plane_fill import PlaneFill, fill_plane
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
-MAX_RAYS = 20_000
-PLANES_AT_ONCE = 2  # more would take too much memory at 8K
+MAX_RAYS = 60_000
+THREADS = 2  # more planes at once would take too much memory at 8K
+TILE_ROWS, TILE_COLUMNS, GLANCE = 256, 512, 8
 FILTER_REACH = 4
 RELIT_REACH = 1 / 12  # of the width: half a metre, on a surface that is a metre away
 
 
 def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: bool, progress: Progress) -> Patch:
-    """Without synthesis, the hole takes the forecast as it is."""
-    width = photo.planes.width
-    region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * width))
+    """Without synthesis, the hole takes the forecast as it is. The work goes tile by tile, which bounds its memory."""
+    region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * photo.planes.width))
     hole, before = region.cut(mask), region.cut(photo.pixels)
-    colours, relit = to_logarithms(before), before
+    after = before.copy()
+    corners = product(range(0, region.height, TILE_ROWS), range(0, region.width, TILE_COLUMNS))
+    windows = [np.s_[top : top + TILE_ROWS, left : left + TILE_COLUMNS] for top, left in corners]
+
+    def repaint(paint: Callable[[Region, np.ndarray, np.ndarray], np.ndarray | None], report: Progress) -> None:
+        def one(window: tuple[slice, slice], _: Progress) -> None:
+            tile = Region(region.top + window[0].start, region.left + window[1].start, *hole[window].shape)
+            if (colours := paint(tile, after[window], hole[window])) is not None:
+                colours = from_logarithms(colours, after.dtype)
+                after[window] = np.where(hole[window][..., None], colours, after[window]) if keep_shadows else colours
+
+        _side_by_side(one, windows, np.ones(len(windows)), report)
+
     if photo.forecast and not keep_shadows:
-        slope, offset = (_enlarged(small, region, width) for small in (photo.forecast.slope, photo.forecast.offset))
-        cv2.accumulateProduct(slope, cv2.transform(colours, np.full((3, 3), 1 / 3)), offset)
-        colours += offset
-        del slope, offset
-        relit = from_logarithms(colours, before.dtype)
+        repaint(partial(_relit, photo.forecast, photo.planes.width), part(progress, 0, 0.1))
     if synthesises:
-        photo = replace(photo, pixels=_blanked(photo.pixels, region, relit, hole))
-        colours = _synthesised(photo, region, hole, colours, keep_shadows, progress)
-    elif photo.forecast:
-        cv2.copyTo(_enlarged(photo.forecast.colours, region, width), hole.view(np.uint8), colours)
-    after = from_logarithms(colours, before.dtype)
-    return Patch(region, cv2.copyTo(after, hole.view(np.uint8), before.copy()) if keep_shadows else after, before, hole)
+        fills = _plane_fills(
+            _blanked(photo, region, after, hole), region, hole, keep_shadows, part(progress, 0.1, 0.85)
+        )
+        repaint(partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
+    elif forecast := photo.forecast:
+        repaint(partial(_as_forecast, forecast, photo.planes.width), part(progress, 0.1, 1))
+    return Patch(region, after, before, hole)
 
 
-def _enlarged(small: np.ndarray, region: Region, width: int) -> np.ndarray:
+def _side_by_side[T, R](
+    work: Callable[[T, Progress], R], items: Sequence[T], sizes: np.ndarray, progress: Progress
+) -> list[R]:
+    """On threads, since NumPy and OpenCV let go of the interpreter."""
+    done = np.zeros(len(items))
+
+    def run(number: int) -> R:
+        def report(share: float, message: str) -> None:
+            done[number] = share
+            progress(float(done @ sizes / sizes.sum()), message)
+
+        report(0.0, "Filling")
+        result = work(items[number], report)
+        done[number] = 1
+        return result
+
+    with ThreadPoolExecutor(min(THREADS, os.process_cpu_count() or 1)) as pool:
+        return list(pool.map(run, range(len(items))))
+
+
+def _enlarged(small: np.ndarray, tile: Region, width: int) -> np.ndarray:
     ratio = small.shape[1] / width
-    matrix = np.array([[ratio, 0, (region.left + 0.5) * ratio - 0.5], [0, ratio, (region.top + 0.5) * ratio + 0.5]])
-    small, flags = np.pad(small, ((1, 1), (0, 0), (0, 0)), "edge"), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(small, matrix, (region.width, region.height), flags=flags, borderMode=cv2.BORDER_WRAP)
+    u, v = ((places.astype(np.float32) + 0.5) * ratio - 0.5 for places in (tile.columns, tile.rows))
+    return sphere.sample(small, *np.broadcast_arrays(u[None], v[:, None]))
+
+
+def _relit(forecast: Forecast, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
+    colours, offset = to_logarithms(pixels), _enlarged(forecast.offset, tile, width)
+    return colours + offset + _enlarged(forecast.slope, tile, width) * cv2.transform(colours, np.full((3, 3), 1 / 3))
+
+
+def _as_forecast(
+    forecast: Forecast, width: int, tile: Region, pixels: np.ndarray, hole: np.ndarray
+) -> np.ndarray | None:
+    if not hole.any():
+        return None
+    return cv2.copyTo(_enlarged(forecast.colours, tile, width), hole.astype(np.uint8), to_logarithms(pixels))
+
+
+def _plane_fills(
+    photo: Photo, region: Region, hole: np.ndarray, keep_shadows: bool, progress: Progress
+) -> dict[int, PlaneFill | None]:
+    """Of each plane that the hole touches, the largest first."""
+    rows, columns = np.nonzero(hole[:: (step := int(np.sqrt(np.count_nonzero(hole) / MAX_RAYS)) + 1), ::step])
+    # With the hole's outline, since a sliver of a plane can slip between those.
+    outline = np.vstack(cv2.findContours(hole.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])[:, 0]
+    u, v = np.append(columns * step, outline[:, 0]) + region.left, np.append(rows * step, outline[:, 1]) + region.top
+    seen = photo.planes.seen_at(u, v)
+    indices, counts = np.unique(seen, return_counts=True)
+    indices, counts = indices[np.argsort(-counts)].tolist(), -np.sort(-counts)
+
+    def filled(index: int, report: Progress) -> PlaneFill | None:
+        rays = sphere.directions(u[seen == index], v[seen == index], photo.planes.width)
+        return fill_plane(photo, index, rays, not keep_shadows, report)
+
+    return dict(zip(indices, _side_by_side(filled, indices, counts, progress), strict=True))
 
 
 def _synthesised(
-    photo: Photo, region: Region, hole: np.ndarray, around: np.ndarray, keep_shadows: bool, progress: Progress
-) -> np.ndarray:
-    """The region's logarithms, `around`, with the hole filled and what is left of the shadows lifted."""
-    seen = photo.planes.seen_at(region.columns[None], region.rows[:, None])
-    indices, counts = np.unique(seen[hole], return_counts=True)
-    sums, weights = np.zeros_like(around), np.zeros(hole.shape, np.float32)
-    shadow = np.zeros((*hole.shape, 2), np.float32)
-    shares, done = counts / counts.sum(), np.zeros(len(counts))
-
-    def filled(number: int) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray, np.ndarray | None]:
-        def report(share: float, message: str) -> None:
-            done[number] = share
-            progress(float(done @ shares), message)
-
-        report(0.0, "Filling")
-        return _plane_in_region(
-            photo, region, seen == indices[number], int(indices[number]), hole, keep_shadows, report
-        )
-
-    # NumPy and OpenCV let go of the interpreter, so planes can be filled side by side. The largest goes first.
-    with ThreadPoolExecutor(min(PLANES_AT_ONCE, os.process_cpu_count() or 1)) as pool:
-        for window, weight, colours, lifted in pool.map(filled, np.argsort(-counts)):
-            for total, values in ((sums, colours), (shadow, lifted)):
-                if values is not None:
-                    total[window] += cv2.multiply(values, cv2.merge([weight] * total.shape[2]))
-            weights[window] += weight
-    core, lift = (channel * _fading_rim(region, photo.hidden.shape) for channel in cv2.split(shadow))
+    photo: Photo, region: Region, fills: dict[int, PlaneFill | None], tile: Region, pixels: np.ndarray, hole: np.ndarray
+) -> np.ndarray | None:
+    """A tile's logarithms, with the hole filled and what is left of the shadows lifted. None if nothing changes."""
+    width, u, v = photo.planes.width, tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
+    glance = sphere.directions(u[:, ::GLANCE], v[::GLANCE], width)
+    shadows = (fill.seen(fill.shadow, glance) for fill in fills.values() if fill and fill.shadow is not None)
+    if not (hole.any() or any(shadow.any() for shadow in shadows)):
+        return None
+    wider, rays = Region(tile.top - 1, tile.left - 1, tile.height + 2, tile.width + 2), sphere.directions(u, v, width)
+    seen, around = photo.planes.seen_at(wider.columns[None], wider.rows[:, None]), to_logarithms(pixels)
+    sums, shadow, weights = np.zeros_like(around), np.zeros((*hole.shape, 2), np.float32), np.zeros(hole.shape, "f4")
+    for index, fill in fills.items():
+        if (own := seen == index).any():
+            # A soft edge, so that the line where two planes meet is not jagged.
+            weight = cv2.blur(own.astype(np.float32), (3, 3))[1:-1, 1:-1]
+            if fill:
+                colours = fill.seen(fill.colours, rays, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+                shadow += 0 if fill.shadow is None else fill.seen(fill.shadow, rays) * cv2.merge([weight] * 2)
+            else:
+                forecast = photo.forecast
+                colours = _enlarged(forecast.colours, tile, width) if forecast else _typical_colour(photo, index)
+            sums += colours * cv2.merge([weight] * 3)
+            weights += weight
+    core, lift = cv2.split(shadow) * _fading_rim(region, tile, photo.hidden.shape)
     share = np.maximum(core, hole)
-    # The weights fall short of 1 only where no plane was filled, and there the share is 0.
-    mixed = cv2.multiply(sums, cv2.merge([share / np.maximum(weights, 1e-6)] * 3))
-    cv2.accumulateProduct(around, cv2.merge([1 - share] * 3), mixed)
-    return cv2.add(mixed, cv2.merge([lift] * 3), mixed)
+    filled, kept = cv2.merge([share / np.maximum(weights, 1e-6)] * 3), cv2.merge([1 - share] * 3)
+    return sums * filled + around * kept + cv2.merge([lift] * 3)
 
 
-def _plane_in_region(
-    photo: Photo, region: Region, own: np.ndarray, index: int, hole: np.ndarray, keep_shadows: bool, progress: Progress
-) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray, np.ndarray | None]:
-    """A window of the region, and in it the plane's weight, its colours and its shadow."""
-    width = photo.planes.width
-    rows, columns = (axis[:: len(axis) // MAX_RAYS + 1] for axis in np.nonzero(own & hole))
-    rays = sphere.directions(columns + region.left, rows + region.top, width)
-    fill = fill_plane(photo, index, rays, not keep_shadows, progress)
-    left, top, wide, high = cv2.boundingRect((own & (hole | (not keep_shadows))).view(np.uint8))
-    window = np.s_[max(top - 1, 0) : top + high + 1, max(left - 1, 0) : left + wide + 1]
-    # A soft edge, so that the line where two planes meet is not jagged.
-    weight = cv2.blur(own[window].astype(np.float32), (3, 3))
-    if fill is None and photo.forecast:
-        return window, weight, _enlarged(photo.forecast.colours, region, width)[window], None
-    if fill is None:
-        return window, weight, np.full((*weight.shape, 3), _typical_colour(photo, index), np.float32), None
-    u, v = region.columns[window[1]].astype(np.float32), region.rows[window[0]].astype(np.float32)
-    places = fill.sheet.places(sphere.directions(u[None], v[:, None], width))
-    colours = cv2.remap(fill.colours, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return (
-        window,
-        weight,
-        colours,
-        None if fill.shadow is None else cv2.remap(fill.shadow, places, None, cv2.INTER_LINEAR),
-    )
-
-
-def _blanked(pixels: np.ndarray, region: Region, colours: np.ndarray, hole: np.ndarray) -> np.ndarray:
+def _blanked(photo: Photo, region: Region, colours: np.ndarray, hole: np.ndarray) -> Photo:
     """With the region's `colours`, spread into the hole's edge so that resampling reads nothing of what is removed."""
-    blanked, box = pixels.copy(), Region.around(hole, FILTER_REACH)
-    size, outside = (2 * FILTER_REACH + 1,) * 2, (~box.cut(hole)).astype(np.float32)
-    spread = cv2.blur(box.cut(colours) * outside[..., None], size) / (cv2.blur(outside, size)[..., None] + 1e-6)
-    box.paste(colours := colours.copy(), np.maximum(spread, 0).astype(pixels.dtype), box.cut(hole))
-    region.paste(blanked, colours)
-    return blanked
+    pixels, size = photo.pixels.copy(), (2 * FILTER_REACH + 1,) * 2
+    region.paste(pixels, colours)
+    for top in range(0, region.height, TILE_ROWS):
+        rows = slice(max(top - FILTER_REACH, 0), top + TILE_ROWS + FILTER_REACH)
+        if (own := hole[rows]).any():
+            box, band = Region.around(own, FILTER_REACH), colours[rows].copy()
+            outside = (~box.cut(own)).astype(np.float32)
+            shares = cv2.merge([cv2.blur(outside, size) + 1e-6] * 3)
+            spread = cv2.blur(box.cut(band) * cv2.merge([outside] * 3), size) / shares
+            box.paste(band, np.maximum(spread, 0).astype(pixels.dtype), box.cut(own))
+            band = band[top - rows.start :][:TILE_ROWS]
+            replace(region, top=region.top + top, height=len(band)).paste(pixels, band)
+    return replace(photo, pixels=pixels)
 
 
-def _fading_rim(region: Region, shape: tuple[int, ...]) -> np.ndarray:
-    """1 inside, falling to 0 at those edges of the region that are not the panorama's own."""
-    ramp = shape[1] / 64
-    down = np.minimum(
-        np.arange(region.height) / ramp + (region.top == 0),
-        np.arange(region.height)[::-1] / ramp + (region.top + region.height == shape[0]),
-    )
-    across = np.minimum(np.arange(region.width), np.arange(region.width)[::-1]) / ramp + (region.width == shape[1])
+def _fading_rim(region: Region, tile: Region, shape: tuple[int, ...]) -> np.ndarray:
+    """Over a tile: 1 inside, falling to 0 at those edges of the region that are not the panorama's own."""
+    rows, columns, ramp = tile.rows - region.top, tile.columns - region.left, shape[1] / 64
+    to_bottom = (region.height - 1 - rows) / ramp + (region.top + region.height == shape[0])
+    down = np.minimum(rows / ramp + (region.top == 0), to_bottom)
+    across = np.minimum(columns, region.width - 1 - columns) / ramp + (region.width == shape[1])
     return np.minimum(down, 1).astype(np.float32)[:, None] * np.minimum(across, 1).astype(np.float32)
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
-from roomwright.inference.progress import Progress
+from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal.logarithms import largest_channel, to_logarithms
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
@@ -19,7 +19,7 @@ from roomwright.scene.sight import Surface
 
 PATCH_SHARE, SOURCE_SHARE = 0.9, 0.9
 LIGHT_SIGMA = 0.2
-MAX_SEARCH_PIXELS = 110_000
+MAX_SEARCH_PIXELS, MAX_SMOOTH_PIXELS = 110_000, 300_000
 MAX_PATCHES = 120
 SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
@@ -38,6 +38,10 @@ class PlaneFill:
     sheet: Sheet
     colours: np.ndarray
     shadow: np.ndarray | None
+
+    def seen(self, image: np.ndarray, rays: np.ndarray, way: int = cv2.INTER_LINEAR, beyond: int = 0) -> np.ndarray:
+        """One of its images, where rays (h, w, 3) meet it."""
+        return cv2.remap(image, self.sheet.places(rays), None, way, borderMode=beyond)
 
 
 def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, progress: Progress) -> PlaneFill | None:
@@ -61,35 +65,46 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     colours = to_logarithms(
         sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
     )
-    things = _coarse(photo.things, u, v, width)
-    furniture, fittings, wall = cv2.split(_without_halo(things, known, hole, HALO * width))
+    progress(0.1, "Filling")
+    # What the networks say is smooth, so a small copy of the sheet does for it.
+    step = int(np.sqrt(hole.size / MAX_SMOOTH_PIXELS)) + 1
+    few, shape = np.s_[step // 2 :: step, step // 2 :: step], hole.shape
+    sources = None if photo.sources is None else _coarse(photo.sources, u, v, width) > 127
+    u, v = u[few].copy(), v[few].copy()
+    things = _without_halo(_coarse(photo.things, u, v, width), known[few], hole[few], HALO * width / step)
+    furniture, fittings, wall = cv2.split(things)
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
+    furniture, is_plain = resize(furniture, shape), resize(fittings, shape) < 0.5
     shown, scale = known, _search_scale(hole, PATCH_SHARE)
     known, usable = _bare_parts(colours, shown, furniture, distance_from(hole), PATCH * scale)
-    shadows = Shadows(hole, usable & (fittings < 0.5), sheet.step) if lift_shadows else None
+    shadows = Shadows(hole, usable & is_plain, sheet.step) if lift_shadows else None
     core = np.zeros_like(hole)
     if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
         core = on_plane & shadows.core(colours, shown, furniture)
         hole, known, usable = hole | core, known & ~core, usable & ~core
-    if (
-        photo.sources is not None
-        and (chosen := shown & ~hole & (_coarse(photo.sources, u, v, width) > 127)).sum() > 100
-    ):
+    if sources is not None and (chosen := shown & ~hole & sources).sum() > 100:
         usable = chosen
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     gaps = distance_from(hole)
     rim = known & (gaps <= scale + 1.5)
 
-    light = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
-    guides = np.dstack([_guides(photo.planes, sheet), FITTING_GUIDE * fittings])
-    cloth = Cloth(colours - light, light, hole, known, usable, guides)
-    filled = light + quilt(cloth, scale, photo.variant, photo.device, progress)
-    if photo.forecast:
-        expected = _coarse(photo.forecast.colours, u, v, width)
-        blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1]
-        filled += _doubt(colours - filled, colours - light, rim) * low_pass(expected - filled, hole, blur)
+    progress(0.25, "Filling")
+    detail = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
+    light = detail[few].copy()
+    np.subtract(colours, detail, out=detail)
+    guides = np.dstack([resize(_guides(photo.planes, sheet), fittings.shape), FITTING_GUIDE * fittings])
+    cloth = Cloth(detail, light, hole, known, usable, guides)
+    filled = quilt(cloth, scale, photo.variant, photo.device, part(progress, 0.3, 0.85)) + colours
+    filled -= detail
+    doubt = _doubt(colours[rim] - filled[rim], detail[rim])
+    del cloth, detail
+    if photo.forecast and doubt:
+        blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1] / step
+        wanted = _coarse(photo.forecast.colours, u, v, width) - resize(filled, u.shape)
+        filled += resize(doubt * low_pass(wanted, resize(hole.astype(np.float32), u.shape) > 0, blur), shape)
+    progress(0.9, "Filling")
     filled += _seam_correction(colours - filled, rim, scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
     cv2.copyTo(colours, (known | (gaps > scale + 2)).view(np.uint8), filled)
@@ -98,9 +113,9 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     return PlaneFill(sheet, filled, None)
 
 
-def _doubt(missed: np.ndarray, detail: np.ndarray, rim: np.ndarray) -> float:
+def _doubt(missed: np.ndarray, detail: np.ndarray) -> float:
     """How far the forecast overrules the patches: hardly at all where they continue a pattern as it meets the rim."""
-    unexplained = np.abs(missed[rim]).sum() / (np.abs(detail[rim]).sum() + 1e-6)
+    unexplained = np.abs(missed).sum() / (np.abs(detail).sum() + 1e-6)
     return FORECAST_SHARE * float(np.clip((unexplained - PATTERN_FOUND) / (PATTERN_LOST - PATTERN_FOUND), 0, 1))
 
 
@@ -183,7 +198,7 @@ def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:
             shapely.MultiLineString([wall.ends for wall in planes.room.walls]), shapely.points(x, y)
         )
     guides = np.dstack([1.5 * np.exp(-np.maximum(edge, 0) / SKIRTING), 0.25 * np.log(x * x + y * y + z * z)])
-    return cv2.resize(guides.astype(np.float32), None, fx=step, fy=step)[: sheet.shape[0], : sheet.shape[1]]
+    return guides.astype(np.float32)
 
 
 def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarray:

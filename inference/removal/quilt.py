@@ -23,7 +23,7 @@ GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 3
 
 @dataclass(frozen=True, eq=False)
 class Cloth:
-    """Images of one size. `detail` and `light` are logarithms of colour, and add up to the picture.
+    """`detail` and `light` are logarithms of colour, which add up to the picture. `light` and `guides` may be smaller.
 
     `known` pixels are to be continued, and `usable` ones may be copied. A patch and its place should agree in `guides`.
     """
