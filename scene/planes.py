@@ -29,8 +29,9 @@ class Plane:
         """Where rays (..., 3) from the camera meet the plane. Those that miss it land far off."""
         depth = float(self.origin @ self.normal)
         projection = np.vstack([abs(depth) * self.axes, np.copysign(1, depth) * self.normal]).astype(rays.dtype)
-        seen = rays @ projection.T
-        return seen[..., :2] / np.maximum(seen[..., 2:], 1e-3) - (self.axes @ self.origin).astype(rays.dtype)
+        s, t, towards = (rays @ row for row in projection)
+        towards, (left, bottom) = np.maximum(towards, 1e-3), (self.axes @ self.origin).tolist()
+        return np.stack([s / towards - left, t / towards - bottom], axis=-1)
 
     def points(self, s: np.ndarray, t: np.ndarray) -> list[np.ndarray]:
         """x, y and z of spots whose coordinates broadcast."""

@@ -66,7 +66,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
     )
     progress(0.1, "Filling")
-    # What the networks say is smooth, so a small copy of the sheet does for it.
+    # A small copy of the sheet does for what the networks say, and for telling what is bare.
     step = int(np.sqrt(hole.size / MAX_SMOOTH_PIXELS)) + 1
     few, shape = np.s_[step // 2 :: step, step // 2 :: step], hole.shape
     sources = None if photo.sources is None else _coarse(photo.sources, u, v, width) > 127
@@ -75,9 +75,10 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     furniture, fittings, wall = cv2.split(things)
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
-    furniture, is_plain = resize(furniture, shape), resize(fittings, shape) < 0.5
+    is_plain = resize(fittings, shape) < 0.5
     shown, scale = known, _search_scale(hole, PATCH_SHARE)
-    known, usable = _bare_parts(colours, shown, furniture, distance_from(hole), PATCH * scale)
+    bare = _bare_parts(colours[few].copy(), shown[few], furniture, distance_from(hole[few]), PATCH * scale / step)
+    known, usable = (shown & (resize((shown[few] & ~own).astype(np.float32), shape) < 0.2) for own in bare)
     shadows = Shadows(hole, usable & is_plain, sheet.step) if lift_shadows else None
     core = np.zeros_like(hole)
     if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
@@ -88,7 +89,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     gaps = distance_from(hole)
-    rim = known & (gaps <= scale + 1.5)
+    rim, beyond = known & (gaps <= scale + 1.5), known | (gaps > scale + 2)
+    del gaps
 
     progress(0.25, "Filling")
     detail = low_pass(colours, known, LIGHT_SIGMA * PATCH * scale)
@@ -105,9 +107,9 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         wanted = _coarse(photo.forecast.colours, u, v, width) - resize(filled, u.shape)
         filled += resize(doubt * low_pass(wanted, resize(hole.astype(np.float32), u.shape) > 0, blur), shape)
     progress(0.9, "Filling")
-    filled += _seam_correction(colours - filled, rim, scale)
+    filled += _seam_correction(within(colours - filled, rim), rim, scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
-    cv2.copyTo(colours, (known | (gaps > scale + 2)).view(np.uint8), filled)
+    cv2.copyTo(colours, beyond.view(np.uint8), filled)
     if shadows and shadows.can_be_told:
         return PlaneFill(sheet, filled, np.dstack([core.astype(np.float32), shadows.lift(filled, core)]))
     return PlaneFill(sheet, filled, None)
@@ -143,19 +145,20 @@ def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach
 
 
 def _bare_parts(
-    colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, gaps: np.ndarray, patch: int
+    colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, gaps: np.ndarray, patch: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the fill should join on to, and what it may copy. Other furniture is neither."""
     # A hole that is closely ringed by one plain colour takes nothing from beyond the edge of that colour.
-    ring = known & (gaps < 4)
+    ring, smooth = known & (gaps < 4), cv2.blur(colours, (5, 5))
     if (
         ring.any()
-        and (plain := known & _surrounding(colours, ring, PLAIN))[ring].mean() > RINGED
+        and (plain := known & _surrounding(smooth, ring, PLAIN))[ring].mean() > RINGED
         and plain.sum() > patch**2
     ):
         return plain, plain
-    rim = gaps < 3 * patch / PATCH
-    furniture = furniture * ~_surrounding(colours, known & rim)
+    rim = gaps < max(3 * patch / PATCH, 2)
+    furniture = furniture * ~_surrounding(smooth, known & rim)
+    del smooth
     bare = known & (furniture < 0.25)
     # A hole within a patterned rug or a bed is filled from that.
     if (bare & rim).sum() < 0.15 * (known & rim).sum() or bare.sum() < 30:
@@ -173,11 +176,11 @@ def _surrounding(colours: np.ndarray, rim: np.ndarray, tolerance: float = SAME_B
     """Pixels of the colour that most of the rim has, if it has one. That is the surface, whatever its class."""
     if not rim.any():
         return rim
-    smooth, usual = cv2.blur(colours, (5, 5)), np.median(colours[rim], axis=0)
+    usual = np.median(colours[rim][:: np.count_nonzero(rim) // 20_000 + 1], axis=0)
     # Brightness, then the tint of each channel.
     parts = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3])
     limits = np.array([tolerance, SAME_TINT, SAME_TINT, SAME_TINT])
-    alike = cv2.inRange(cv2.transform(smooth, parts), parts @ usual - limits, parts @ usual + limits) > 0
+    alike = cv2.inRange(cv2.transform(colours, parts), parts @ usual - limits, parts @ usual + limits) > 0
     return alike & (alike[rim].mean() > SURROUNDING_SHARE)
 
 
@@ -202,10 +205,10 @@ def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:
 
 
 def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarray:
-    """What is left between the fill and the photograph at the rim, spread smoothly over the hole."""
+    """What is left between the fill and the photograph at the rim, which is 0 elsewhere, spread smoothly over the hole."""
     shape = tuple(max(2, round(side / max(scale / 2, 1))) for side in rim.shape)
     weights = resize(rim.astype(np.float32), shape)
-    means = resize(within(error, rim), shape) / np.maximum(weights, 1e-6)[..., None]
+    means = resize(error, shape) / np.maximum(weights, 1e-6)[..., None]
     # A joint that misses its continuation by a pixel is no difference of light, and must not be smeared about.
     broad = low_pass(means, weights > 0.3, 6)
     return resize(membrane(broad + np.clip(means - broad, -SEAM_LIMIT, SEAM_LIMIT), weights > 0.3), rim.shape)

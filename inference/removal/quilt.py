@@ -15,6 +15,7 @@ from roomwright.inference.removal.smooth import distance_from, resize, within
 
 PATCH = 36
 CORE = 18
+ALIGNED_AT = 8  # pixels to one of the small copy; beyond that, patches are aligned on a reduced one
 QUIET = 0.012
 NOVELTY_COST = 1.5
 VARIANT_WHIM = 4.0
@@ -59,32 +60,45 @@ def _squares(image: np.ndarray) -> np.ndarray:
 class _Quilter:
     def __init__(self, cloth: Cloth, scale: int, variant: int, device: str | None) -> None:
         self._scale, self._size = scale, cloth.hole.shape
-        pad = (PATCH // 2 + 1) * scale
-        spare = [(pad, pad + -side % scale) for side in self._size]
+        rim, cells = PATCH // 2 + 1, tuple(-(-side // scale) for side in self._size)
+        small = cells[0] + 2 * rim, cells[1] + 2 * rim
 
         def padded(image: np.ndarray) -> np.ndarray:
-            return cv2.copyMakeBorder(image.astype(np.float32, copy=False), *spare[0], *spare[1], cv2.BORDER_CONSTANT)
+            whole = np.zeros((small[0] * scale, small[1] * scale, *image.shape[2:]), image.dtype)
+            whole[rim * scale :, rim * scale :][: self._size[0], : self._size[1]] = image
+            return whole
 
-        def reduced(smooth: np.ndarray) -> np.ndarray:
-            shape = tuple(-(-side // scale) for side in self._size)
-            return cv2.copyMakeBorder(resize(smooth, shape), *[pad // scale] * 4, cv2.BORDER_REPLICATE)
+        def reduced(whole: np.ndarray) -> np.ndarray:
+            """Of a padded image."""
+            inner = whole[rim * scale : -rim * scale, rim * scale : -rim * scale].astype(np.float32, copy=False)
+            return cv2.copyMakeBorder(resize(inner, cells), rim, rim, rim, rim, cv2.BORDER_CONSTANT)
 
-        hole, known = padded(cloth.hole), padded(cloth.known)
-        small = hole.shape[0] // scale, hole.shape[1] // scale
+        def described(detail: np.ndarray) -> np.ndarray:
+            """Colour, and the strength of the grain that is too fine for the small copy."""
+            grey = cv2.extractChannel(detail, 1)
+            return np.dstack(
+                [reduced(detail), 3 * cv2.blur(reduced(cv2.absdiff(grey, cv2.blur(grey, (5, 5)))), (3, 3))]
+            )
+
+        # The canvas serves only to align patches, for which one channel does.
+        canvas = padded(within(cloth.detail, cloth.known))
+        self._small_canvas, self._canvas = described(canvas), cv2.extractChannel(canvas, 1)
+        del canvas
         self._source = padded(within(cloth.detail, cloth.usable))
-        self._canvas, self._settled = padded(within(cloth.detail, cloth.known)), known
-        self._placed = np.zeros(hole.shape, bool)
-        self._fill = np.zeros_like(self._canvas)
+        self._small_source, self._settled = described(self._source), padded(2 * cloth.known.view(np.uint8))
+        self._placed, self._fill = np.zeros(self._canvas.shape, bool), np.zeros(self._source.shape, np.float32)
 
-        self.waiting = cv2.dilate((resize(hole, small) > 0).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-        self._trust = (resize(known, small) > 0.9).astype(np.float32)
-        self._unusable = 1 - resize(padded(cloth.usable), small)
-        self._small_source = self._described(self._source, small)
-        self._small_canvas = self._described(self._canvas, small)
+        self.waiting = cv2.dilate((reduced(padded(cloth.hole)) > 0).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        self._trust = (reduced(self._settled) > 1.8).astype(np.float32)
+        self._unusable = 1 - reduced(padded(cloth.usable))
         self._source_squares = _squares(self._small_source)
         cleanest = self._unusable <= self._unusable.min() + 0.1
         self._usual_contrast = float(np.median(cv2.blur(self._source_squares, (CORE, CORE))[cleanest])) + 3 * QUIET**2
-        self._guides, self._tints = reduced(cloth.guides), cv2.blur(reduced(cloth.light), (CORE, CORE))
+        self._guides, self._tints = (
+            cv2.copyMakeBorder(resize(smooth, cells), rim, rim, rim, rim, cv2.BORDER_REPLICATE)
+            for smooth in (cloth.guides, cloth.light)
+        )
+        self._tints = cv2.blur(self._tints, (CORE, CORE))
         layers = self._source_squares, self._small_source, _squares(self._guides), self._guides, self._unusable
         self._search = Correlator(np.dstack(layers), device)
         self._used = np.zeros((small[0] - PATCH + 1, small[1] - PATCH + 1), np.float32)
@@ -92,13 +106,6 @@ class _Quilter:
             self._used += resize(
                 VARIANT_WHIM * np.random.default_rng(variant).random((9, 9), np.float32), self._used.shape
             )
-
-    @staticmethod
-    def _described(detail: np.ndarray, small: tuple[int, int]) -> np.ndarray:
-        """Colour, and the strength of the grain that is too fine for the small copy."""
-        colour, grey = resize(detail, small), detail[..., 1]
-        grain = resize(np.abs(grey - cv2.blur(grey, (5, 5))), small)
-        return np.dstack([colour, 3 * cv2.blur(grain, (3, 3))])
 
     def place_patch(self) -> None:
         top, left = self._next_place()
@@ -148,24 +155,44 @@ class _Quilter:
         row, column = np.unravel_index(costs.argmin(), costs.shape)
         return int(row), int(column)
 
-    def _copy(self, place: tuple[int, int], origin: tuple[int, int], gaps: np.ndarray) -> None:
-        scale, size = self._scale, PATCH * self._scale
-        window = np.s_[place[0] * scale : place[0] * scale + size, place[1] * scale : place[1] * scale + size]
-        gaps = resize(gaps, (size, size))
-        row, column = (max(index - 1, 0) * scale for index in origin)
-        around = self._source[row : (origin[0] + 1) * scale + size, column : (origin[1] + 1) * scale + size]
-        grey, context = around[..., 1], self._settled[window] * np.exp(-gaps / 5)
-        kernel, offset = _squared_difference(self._canvas[window][..., 1:2], context / max(context.sum(), 1e-6))
+    def _aligned(self, window: tuple[slice, slice], origin: tuple[int, int], gaps: np.ndarray) -> tuple[int, int]:
+        """The corner of the patch at full size, within a pixel of the small copy's."""
+        scale, step = self._scale, -(-self._scale // ALIGNED_AT)
+        side, (row, column) = PATCH * scale, (max(index - 1, 0) * scale for index in origin)
+        around = self._source[row : (origin[0] + 1) * scale + side, column : (origin[1] + 1) * scale + side, 1]
+        grey, canvas, settled = (
+            resize(
+                image[: len(image) // step * step, : image.shape[1] // step * step],
+                np.floor_divide(image.shape, step).tolist(),
+            )
+            for image in (around, self._canvas[window], self._settled[window])
+        )
+        context = settled * np.exp(-resize(gaps, settled.shape) / 5)
+        kernel, offset = _squared_difference(canvas[..., None], context / max(context.sum(), 1e-6))
         errors = cv2.matchTemplate(cv2.merge([grey * grey, grey]), kernel, cv2.TM_CCORR) + offset
+        errors = cv2.resize(errors, None, fx=step, fy=step, interpolation=cv2.INTER_CUBIC)[step // 2 :, step // 2 :]
+        errors = errors[: len(around) - side + 1, : around.shape[1] - side + 1]
         rows, columns = np.indices(errors.shape)
         drift = np.hypot(rows + row - origin[0] * scale, columns + column - origin[1] * scale) / scale
         down, across = np.unravel_index((errors * (1 + 0.03 * drift) + 1e-7 * drift).argmin(), errors.shape)
-        patch = around[down : down + size, across : across + size]
-        share = np.where(self._placed[window], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5).astype(np.float32)
-        self._fill[window] = cv2.blendLinear(patch, self._fill[window], share, 1 - share)
-        self._placed[window] |= gaps < 2.5
-        fresh = (gaps < 0.5) & (self._settled[window] == 0)
-        self._canvas[window][fresh], self._settled[window][fresh] = patch[fresh], 0.5
+        return row + int(down), column + int(across)
+
+    def _copy(self, place: tuple[int, int], origin: tuple[int, int], gaps: np.ndarray) -> None:
+        scale, (left, top, wide, high) = self._scale, cv2.boundingRect((gaps < 4).view(np.uint8))
+
+        def window(row: int, column: int, rows: int = PATCH, columns: int = PATCH) -> tuple[slice, slice]:
+            return np.s_[row : row + rows * scale, column : column + columns * scale]
+
+        row, column = self._aligned(window(place[0] * scale, place[1] * scale), origin, gaps)
+        patch = self._source[window(row + top * scale, column + left * scale, high, wide)]
+        own = window((place[0] + top) * scale, (place[1] + left) * scale, high, wide)
+        gaps = resize(gaps[top : top + high, left : left + wide], patch.shape[:2])
+        share = np.where(self._placed[own], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5)
+        self._fill[own] = cv2.blendLinear(patch, self._fill[own], share, 1 - share)
+        self._placed[own] |= gaps < 2.5
+        fresh = (gaps < 0.5) & (self._settled[own] == 0)
+        np.copyto(self._canvas[own], patch[..., 1], where=fresh)
+        self._settled[own] |= fresh
 
     def result(self) -> np.ndarray:
         pad = (PATCH // 2 + 1) * self._scale

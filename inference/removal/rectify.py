@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from roomwright.scene import sphere
@@ -43,4 +44,4 @@ class Sheet:
 
     def places(self, rays: np.ndarray) -> np.ndarray:
         """(h, w, 2): the pixels at which rays (h, w, 3) meet the sheet."""
-        return (self.plane.spots(rays) - self.low.astype(np.float32)) / np.float32(self.step)
+        return cv2.transform(self.plane.spots(rays), np.column_stack([np.eye(2), -self.low]) / self.step)
