@@ -205,7 +205,7 @@ def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:
 
 
 def _seam_correction(error: np.ndarray, rim: np.ndarray, scale: int) -> np.ndarray:
-    """What is left between the fill and the photograph at the rim, which is 0 elsewhere, spread smoothly over the hole."""
+    """The error at the rim, which is given as 0 elsewhere, spread smoothly over the hole."""
     shape = tuple(max(2, round(side / max(scale / 2, 1))) for side in rim.shape)
     weights = resize(rim.astype(np.float32), shape)
     means = resize(error, shape) / np.maximum(weights, 1e-6)[..., None]
