@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from roomwright.inference.layout.evidence import Aperture, Line
 from roomwright.inference.layout.network import language
-from roomwright.inference.layout.network.grid import REACH, Map
+from roomwright.inference.layout.network.grid import PLAIN_WALL, REACH, Map
 from roomwright.inference.layout.network.language import HIGH, LOW, WORD, Anchor, B, Word, spots_of
 from roomwright.inference.layout.network.reading import ScanReader
 from roomwright.inference.layout.scan.apertures import Relief, settled_aperture
@@ -17,7 +17,6 @@ from roomwright.scene.rooms import chains
 from roomwright.scene.scan import Pose
 
 NETWORK_SHARE = 0.5
-PLAIN_WALL = 0.55  # a line of cells is thin, so even a sure wall has lower odds than 1
 STEP = 0.02
 MIN_WIDTH, MIN_HEIGHT = 0.35, 0.3
 MAX_OFF_WALL = 0.25

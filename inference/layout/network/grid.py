@@ -11,6 +11,7 @@ REACH = CELLS * CELL / 2
 SLICES, SLICE = 23, 0.15
 MAX_POINTS = 32_768
 WALK_WEIGHT = -1.0
+PLAIN_WALL = 0.55  # a line of cells is thin, so even a sure wall has lower odds than 1
 
 
 class Map(IntEnum):
