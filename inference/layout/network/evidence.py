@@ -21,7 +21,8 @@ STEP = 0.02
 MIN_WIDTH, MIN_HEIGHT = 0.35, 0.3
 MAX_OFF_WALL = 0.25
 MAX_OUTLINES = 20
-BELIEF_WEIGHT, OUTLINE_WEIGHT, DEPTH_WEIGHT = 0.9, 0.35, 0.2
+# Of belief, outline and depth. The network knows better whether an opening is there, and the points where it ends.
+EXISTENCE, SHAPE = np.array([(0.9, 0.35, 0.2), (0.65, 0.75, 0.0)])
 OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
 
 
@@ -53,19 +54,32 @@ class ReadEvidence:
         gone = {wall.id for wall in walls}
         gone |= {opening.id for opening in layout.openings if opening.wall0 in gone or opening.wall1 in gone}
         faced = max(walls[(len(walls) - 1) // 2 : len(walls) // 2 + 1], key=lambda wall: wall.length)
-        return [tokens[:, B] for tokens in self._infillings(layout, gone, start, faced, faced.length / 2, corners)]
+        # Without geometry to back it up, the network also looks from near each end of the run.
+        looks = (faced, 0.5, self._pose), (walls[0], 0.25, None), (walls[-1], 0.75, None)
+        return [
+            tokens[:, B]
+            for wall, share, pose in looks[: 1 if self.searches else None]
+            for tokens in self._infillings(layout, gone, start, wall, share * wall.length, corners, pose)
+        ]
 
     def proposed_openings(self, layout: Layout, wall: Wall, rough: Aperture) -> list[np.ndarray]:
         jambs = np.array([wall.at(rough.start), wall.at(rough.end)])
         start = language.token(language.START_WORDS[language.OPENING_WORDS[rough.kind]], *jambs)
-        return self._infillings(layout, set(), start, wall, (rough.start + rough.end) / 2, jambs)
+        return self._infillings(layout, set(), start, wall, (rough.start + rough.end) / 2, jambs, self._pose)
 
     def _infillings(
-        self, layout: Layout, gone: set[int], start: np.ndarray, faced: Wall, along: float, spots: np.ndarray
+        self,
+        layout: Layout,
+        gone: set[int],
+        start: np.ndarray,
+        faced: Wall,
+        along: float,
+        spots: np.ndarray,
+        pose: Pose | None,
     ) -> list[np.ndarray]:
         """Anchored where the user stands. Without a pose that has all of `spots` in reach, in front of `faced`."""
         tokens, ids = map(np.concatenate, zip(*(language.chain_tokens(layout, c) for c in chains(layout)), strict=True))
-        middle, pose = faced.at(along), self._pose
+        middle = faced.at(along)
         if pose is None or faced.local(pose.position)[1] < 0.2 or np.abs(spots - pose.position[:2]).max() > 0.7 * REACH:
             steps = middle + np.arange(0.5, 2.1, 0.25)[:, None] * faced.normal
             outside = np.append(self.maps.at(Map.WALL, steps[1:] + 0.1 * faced.normal) > 0.2, True)
@@ -81,7 +95,7 @@ class ReadEvidence:
         spots = wall.ends[0] + along[:, None] * wall.direction
         sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
         offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
-        drawn, found = self.scan.apertures(wall) if self.searches else [], []
+        drawn, found, signs = self.scan.apertures(wall) if self.searches else [], [], []
         relief = Relief(self.scan.cloud, wall)
         for kind, which in OPENING_MAPS.items():
             odds, outlines = self.maps.at(which, spots), [a for a in drawn if a.kind == kind][:MAX_OUTLINES]
@@ -95,10 +109,21 @@ class ReadEvidence:
                         for others, power in ((believed, 1), (outlines, 4))
                     )
                     belief = (explained + odds[inside].mean()) / 2
-                    score = BELIEF_WEIGHT * belief + OUTLINE_WEIGHT * outlined if self.searches else belief + 0.1
-                    score += DEPTH_WEIGHT * relief.depth(aperture) if kind == "window" else 0
-                    found.append(replace(aperture, score=float(score)))
-        return sorted(found, key=lambda aperture: -aperture.score)
+                    found.append(aperture)
+                    signs.append((belief, outlined, relief.depth(aperture) * (kind == "window")))
+        weighed = np.reshape(signs, (-1, 3))
+        # Alone, the network has no outlines to add to its belief.
+        existence = weighed @ EXISTENCE + (0 if self.searches else 0.1 * weighed[:, 0] + 0.1)
+        return _ranked(found, existence, weighed @ SHAPE)
+
+
+def _ranked(found: list[Aperture], existence: np.ndarray, shape: np.ndarray) -> list[Aperture]:
+    """Among apertures at one place, the best shaped gets the score of the likeliest, and the others less."""
+    ranked = []
+    for aperture, own in zip(found, shape, strict=True):
+        rivals = [aperture.kind == other.kind and aperture.iou(other) > 0.3 for other in found]
+        ranked.append(replace(aperture, score=float(existence[rivals].max() * own / (shape[rivals].max() + 1e-9))))
+    return sorted(ranked, key=lambda aperture: -aperture.score)
 
 
 def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:
