@@ -10,8 +10,8 @@ from roomwright.inference.layout.network import language
 from roomwright.inference.layout.network.grid import PLAIN_WALL, REACH, Map
 from roomwright.inference.layout.network.language import HIGH, LOW, WORD, Anchor, B, Word, spots_of
 from roomwright.inference.layout.network.reading import ScanReader
-from roomwright.inference.layout.scan.apertures import Relief, settled_aperture
 from roomwright.inference.layout.scan.evidence import ScanEvidence
+from roomwright.inference.layout.scan.relief import Relief
 from roomwright.scene.layout import Layout, OpeningKind, Wall
 from roomwright.scene.rooms import chains
 from roomwright.scene.scan import Pose
@@ -96,12 +96,12 @@ class ReadEvidence:
         sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
         offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
         drawn, found, signs = self.scan.apertures(wall) if self.searches else [], [], []
-        relief = Relief(self.scan.cloud, wall)
+        relief = Relief(self.scan.cloud, wall, self.scan.noise)
         for kind, which in OPENING_MAPS.items():
             odds, outlines = self.maps.at(which, spots), [a for a in drawn if a.kind == kind][:MAX_OUTLINES]
             believed = _believed(kind, along, odds, sills, heads)
             rough = (*believed, *_agreed([aperture for aperture in offered if aperture.kind == kind]))
-            for aperture in (*outlines, *(settled_aperture(self.scan.cloud, wall, a, self.scan.noise) for a in rough)):
+            for aperture in (*outlines, *map(relief.settled, rough)):
                 inside = (aperture.start < along) & (along < aperture.end)
                 if inside.sum() * STEP >= MIN_WIDTH and aperture.head - aperture.sill >= MIN_HEIGHT:
                     explained, outlined = (
@@ -109,7 +109,7 @@ class ReadEvidence:
                         for others, power in ((believed, 1), (outlines, 4))
                     )
                     belief = (explained + odds[inside].mean()) / 2
-                    found.append(aperture)
+                    found.append(relief.within_casing(aperture) if kind == "door" else aperture)
                     signs.append((belief, outlined, relief.depth(aperture) * (kind == "window")))
         weighed = np.reshape(signs, (-1, 3))
         # Alone, the network has no outlines to add to its belief.

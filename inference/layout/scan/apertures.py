@@ -13,7 +13,6 @@ CELL = 0.04
 MARGIN = 0.28
 INSET = 3
 MAX_CANDIDATES = 60
-SETTLING, MAX_SETTLING = 0.025, 0.06
 # In cells: how many of 25 are filled round a point of a frame, and the widest gap in one.
 CROWDED, FRAME_GAP = 3.5, 11
 # Limits in metres: width, height of the sill above the floor, and height.
@@ -45,20 +44,6 @@ class Elevation:
         filled = np.zeros(self._shape, np.float32)
         filled[cell(up), cell(along)] = 1
         return filled
-
-
-class Relief:
-    """The points that lie behind a wall's face, or just proud of it."""
-
-    def __init__(self, cloud: Cloud, wall: Wall) -> None:
-        along, front = wall.local(cloud.points)
-        near = (front > -0.35) & (front < 0.07) & (np.abs(front) > 0.018) & (along > 0) & (along < wall.length)
-        self._along, self._up, self._behind = along[near], cloud.points[near, 2], -np.sign(front[near])
-
-    def depth(self, box: Aperture) -> float:
-        """Towards 1 for a window, which is set back, and towards -1 for a picture, which hangs in front."""
-        inside = (box.start < self._along) & (self._along < box.end) & (box.sill < self._up) & (self._up < box.head)
-        return float(self._behind[inside].sum() / (inside.sum() + 10))
 
 
 def cell(metres: np.ndarray) -> np.ndarray:
@@ -113,21 +98,6 @@ def find_apertures(cloud: Cloud, wall: Wall, noise: float) -> list[Aperture]:
                 found.append(Aperture(kind, start, end, wall.floor + sill, wall.floor + head, float(scores[index])))
     found += _recessed_windows(view, wall)
     return sorted((aperture for aperture in found if aperture.score > 0.1), key=lambda aperture: -aperture.score)
-
-
-def settled_aperture(cloud: Cloud, wall: Wall, rough: Aperture, noise: float) -> Aperture:
-    """With each side on the nearest stroke of points. A door stands on the floor."""
-    along, front = wall.local(cloud.points)
-    near = (np.abs(front) < 2 * noise + 0.015) & (along > rough.start - 0.2) & (along < rough.end + 0.2)
-    along, up, width = along[near], cloud.points[near, 2], max(noise, SETTLING)
-    beside = along[(up > rough.sill + 0.1) & (up < rough.head - 0.1)]
-    across = up[(along > rough.start + 0.1) & (along < rough.end - 0.1)]
-    start, end, sill, head = (
-        guess + np.clip(settled_level(values, guess, width) - guess, -MAX_SETTLING, MAX_SETTLING)
-        for values, guess in ((beside, rough.start), (beside, rough.end), (across, rough.sill), (across, rough.head))
-    )
-    sill = wall.floor if rough.kind == "door" else max(sill, wall.floor)
-    return Aperture(rough.kind, max(start, 0), min(end, wall.length), sill, min(head, wall.top), rough.score)
 
 
 def _recessed_windows(view: Elevation, wall: Wall) -> list[Aperture]:
