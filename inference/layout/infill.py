@@ -15,6 +15,7 @@ from roomwright.inference.layout.search import (
     Toll,
     fitted,
     is_sound,
+    lines_through,
     outline_cost,
     toll_along,
     without_stubs,
@@ -172,11 +173,6 @@ def _held_ends(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
     )
 
 
-def _nearby_lines(evidence: Evidence, area: BaseGeometry) -> list[Line]:
-    centre = np.array(area.centroid.coords[0])
-    return [line for line in evidence.lines if abs(line.across(centre)) < shapely.minimum_bounding_radius(area)]
-
-
 def _between(
     evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, np.ndarray], proposed: list[np.ndarray]
 ) -> list[np.ndarray]:
@@ -204,7 +200,7 @@ def _searched(evidence: Evidence, run: Run, toll: Toll, ends: tuple[np.ndarray, 
     area = shapely.MultiPoint(run.corners).convex_hull.buffer(run.reach)
     # Where little was seen, the walls most likely leave the known corners at right angles.
     guesses = [Line(first, entry.normal), Line(last, leaving.normal)]
-    lines = [entry, leaving, *_nearby_lines(evidence, area), *guesses]
+    lines = [entry, leaving, *lines_through(evidence, area), *guesses]
     paths = [np.vstack([ends[0], run.corners, ends[1]])]
     # Shortening the neighbours or cutting across the room makes any outline cheaper, so each is also ruled out.
     near_ends = first - HOLD * entry.direction, last + HOLD * leaving.direction
@@ -254,7 +250,7 @@ def _all_round(evidence: Evidence, run: Run, toll: Toll) -> list[np.ndarray]:
     if run.chain.polygon.is_empty:
         return []
     area = run.chain.polygon.buffer(SEARCH_REACH)
-    lines = _nearby_lines(evidence, area) + [Line.through(a, b) for a, b in pairwise(run.corners)]
+    lines = lines_through(evidence, area) + [Line.through(a, b) for a, b in pairwise(run.corners)]
     graph, centre = LineGraph(evidence, lines, area, _round_the_core(run, toll), {}), widest_place(run.chain.polygon)[0]
     loops = [fitted(evidence, loop, closed=True) for loop in (graph.loop(centre), run.corners[:-1]) if loop is not None]
     return [np.vstack([loop, loop[0]]) for loop in loops]

@@ -59,6 +59,11 @@ def outline_cost(evidence: WallEvidence, corners: np.ndarray) -> float:
     return float(walls + sum(corner_cost(one[0].direction, other[0].direction) for one, other in pairwise(steps)))
 
 
+def lines_through(evidence: WallEvidence, area: BaseGeometry) -> list[Line]:
+    centre, radius = np.array(area.centroid.coords[0]), shapely.minimum_bounding_radius(area)
+    return [line for line in evidence.lines if abs(line.across(centre)) < radius]
+
+
 def toll_along(corners: np.ndarray, toll: Toll) -> float:
     return float(sum(length * toll(line.at(along)).mean() for line, along, length in _steps(corners)))
 

@@ -139,12 +139,13 @@ def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:
 
 def _agreed(votes: list[Aperture]) -> list[Aperture]:
     """The median of each group of like apertures."""
-    medians = []
-    while votes:
-        alike = max(([other for other in votes if vote.iou(other) > 0.7] or [vote] for vote in votes), key=len)
-        sides = np.median([(vote.start, vote.end, vote.sill, vote.head) for vote in alike], axis=0)
-        medians.append(Aperture(alike[0].kind, *sides.tolist(), 0.0))  # type: ignore[call-arg]
-        votes = [vote for vote in votes if vote not in alike]
+    medians, left = [], np.ones(len(votes), bool)
+    alike = np.array([[vote is other or vote.iou(other) > 0.7 for other in votes] for vote in votes])
+    sides = np.array([(vote.start, vote.end, vote.sill, vote.head) for vote in votes])
+    while left.any():
+        group = alike[((alike & left).sum(axis=1) * left).argmax()] & left
+        medians.append(Aperture(votes[0].kind, *np.median(sides[group], axis=0).tolist(), 0.0))  # type: ignore[call-arg]
+        left &= ~group
     return medians
 
 

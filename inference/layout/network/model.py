@@ -1,5 +1,6 @@
 """A U-Net over the grid, and a Transformer decoder whose coordinates point at its cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ class Encoded(NamedTuple):
     keys: Tensor  # (n, SIDE * SIDE, 2 grid_width)
     memory: list[KeysAndValues]  # for each layer's cross-attention
     maps: Tensor  # (n, len(Map), CELLS, CELLS)
+
+    @staticmethod
+    def stacked(grids: Sequence[Encoded]) -> Encoded:
+        cells, keys, memories, maps = zip(*grids, strict=True)
+        layers = (zip(*layer, strict=True) for layer in zip(*memories, strict=True))
+        memory = [(torch.cat(layer_keys), torch.cat(values)) for layer_keys, values in layers]
+        return Encoded(torch.cat(cells), torch.cat(keys), memory, torch.cat(maps))
 
 
 def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
@@ -100,10 +108,7 @@ class Layer(nn.Module):
         """With a `past`, x is one new token of each sequence. Several sequences may share one grid."""
         queries, keys, values = self.split(self.own(x), 3)
         if past:
-            keys, values = (
-                torch.cat([old.expand(len(x), -1, -1, -1), new], 2)
-                for old, new in zip(past, (keys, values), strict=True)
-            )
+            keys, values = (torch.cat(pair, 2) for pair in zip(past, (keys, values), strict=True))
         own = F.scaled_dot_product_attention(queries, keys, values, is_causal=not past)
         x = x + self.from_own(own.transpose(1, 2).flatten(2))
         (queries,) = self.split(self.ask(x).view(len(memory[0]), -1, x.shape[-1]), 1)

@@ -26,8 +26,8 @@ class Elevation:
     """The points near a wall, seen from the front. Arrays are (rows up from the floor, columns along the wall)."""
 
     def __init__(self, cloud: Cloud, wall: Wall, noise: float) -> None:
-        along, front = wall.local(cloud.points)
-        up = cloud.points[:, 2] - wall.floor
+        along, front = wall.local(points := cloud.beside(wall, 0.5))
+        up = points[:, 2] - wall.floor
         self._shape = int((wall.height + 2 * MARGIN) / CELL) + 1, int((wall.length + 2 * MARGIN) / CELL) + 1
         near = (np.abs(front) < 0.5) & (np.abs(along - wall.length / 2) < wall.length / 2 + MARGIN)
         near &= (up > -MARGIN) & (up < wall.height + MARGIN)

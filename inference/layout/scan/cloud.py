@@ -1,12 +1,16 @@
 """A scan reduced to what tells of walls: its levels, and its points thinned and weighted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage, signal
 from scipy.spatial import KDTree
 
+from roomwright.inference.layout.evidence import Line
+from roomwright.inference.layout.scan.index import PlanIndex
 from roomwright.scene.errors import RoomwrightError
+from roomwright.scene.layout import Wall
 from roomwright.scene.scan import Scan
 
 MIN_POINTS = 500
@@ -46,6 +50,18 @@ class Cloud:
         above_furniture = min(ceiling - 0.08, floor + 2.42)
         lofty = np.clip(1 + (points[:, 2] - above_furniture) / 0.25, 0, 1)
         return Cloud(points, weights, upright, lofty, floor, ceiling, walk)
+
+    @cached_property
+    def _index(self) -> PlanIndex:
+        return PlanIndex(self.points[:, :2])
+
+    def beside(self, wall: Wall, reach: float) -> np.ndarray:
+        """The points within `reach` of a wall, and some beyond."""
+        return self.points[self._index.near(Line.through(*wall.ends), reach, 0, wall.length)]
+
+    def around(self, centre: np.ndarray, reach: float) -> np.ndarray:
+        """In order, the indices of the points in a square round a spot, and of some beyond."""
+        return np.sort(self._index.near(Line(centre, np.array([1.0, 0])), reach, 0, 0))
 
 
 def cell_keys(points: np.ndarray, cell: tuple[float, float, float]) -> np.ndarray:
@@ -99,7 +115,8 @@ def settled_level(values: np.ndarray, guess: float, width: float = 0.015) -> flo
     """The nearest peak in the values' density."""
     values = values[np.abs(values - guess) < 6 * width]
     for _ in range(5 if len(values) else 0):
-        guess = float(np.average(values, weights=np.exp(-0.5 * ((values - guess) / width) ** 2)))
+        weights = np.exp(-0.5 * ((values - guess) / width) ** 2)
+        guess = float(values @ weights / weights.sum())
     return guess
 
 

@@ -9,6 +9,7 @@ from roomwright.inference.layout.evidence import Aperture, Evidence, Line
 from roomwright.inference.layout.scan import lines as detection
 from roomwright.inference.layout.scan.apertures import find_apertures
 from roomwright.inference.layout.scan.cloud import Cloud
+from roomwright.inference.layout.scan.index import PlanIndex
 from roomwright.scene.layout import Wall
 from roomwright.scene.scan import Scan
 
@@ -27,6 +28,7 @@ class ScanEvidence(Evidence):
         self._spots, weights = cloud.points[cloud.upright, :2], cloud.weights[cloud.upright]
         self._high, self._low = weights * cloud.lofty[cloud.upright], weights * (1 - cloud.lofty[cloud.upright])
         self.bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
+        self._index = PlanIndex(self._spots)
         self.support = lru_cache(maxsize=1024)(self._support)
         self._apertures = lru_cache(maxsize=1024)(partial(find_apertures, cloud, noise=self.noise))
 
@@ -49,11 +51,17 @@ class ScanEvidence(Evidence):
         low, high = better.along(line.at(np.array(line.reach)))
         return Line(better.origin, better.direction, (low, high))
 
-    def _support(self, line: Line) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _near(self, line: Line, reach: float, start: float = -np.inf, end: float = np.inf) -> np.ndarray:
+        found = self._index.near(line, reach, start, end)
+        along, across = line.along(spots := self._spots[found]), line.across(spots)
+        return found[(np.abs(across) < reach) & (start < along) & (along < end)]
+
+    def _support(
+        self, line: Line, first: float = -np.inf, last: float = np.inf
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Places along the line, and how well it is seen there above the furniture and below it, from 0 to 1."""
-        across = line.across(self._spots)
-        near = np.flatnonzero(np.abs(across) < 0.25 + 4 * self.noise)
-        across, along = across[near], line.along(self._spots[near])
+        near = self._near(line, 0.25 + 4 * self.noise, first, last)
+        across, along = line.across(spots := self._spots[near]), line.along(spots)
         start = along.min(initial=0) - 0.5
         cells = ((along - start) / CELL).astype(int)
         count = cells.max(initial=0) + 10
@@ -73,15 +81,15 @@ class ScanEvidence(Evidence):
         return places, seen(self._high[near], HIGH_DENSITY), seen(self._low[near], LOW_DENSITY)
 
     def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
-        places, high, low = self.support(line)
+        # A candidate's line is asked about again and again, so all of it is kept. Any other needs only its stretch.
+        is_kept = line in vars(self).get("lines", ())
+        places, high, low = self.support(line) if is_kept else self._support(line, along.min() - 1, along.max() + 1)
         return 1 - np.interp(along, places, HIGH_SHARE * high + (1 - HIGH_SHARE) * low, left=0, right=0)
 
     def fit(self, a: np.ndarray, b: np.ndarray) -> Line:
         """Robust least squares. A wall nearly square to the main direction stays so unless the points object."""
         line, half = Line.through((a + b) / 2, b), float(np.linalg.norm(b - a)) / 2
-        near = (np.abs(line.along(self._spots)) < half - 0.03) & (
-            np.abs(line.across(self._spots)) < 0.08 + 3 * self.noise
-        )
+        near = self._near(line, 0.08 + 3 * self.noise, 0.03 - half, half - 0.03)
         spots, weights = self._spots[near], self._high[near] + 0.3 * self._low[near]
         if weights.sum() < 2:
             return line

@@ -51,11 +51,13 @@ def wall_noise(spots: np.ndarray, weights: np.ndarray, angle: float) -> float:
     return float(np.clip(np.median(widths), 0.012, 0.045))
 
 
-def _ridges(spots: np.ndarray, weights: np.ndarray, angle: float, noise: float, span: int) -> list[tuple[float, Line]]:
+def _ridges(
+    spots: np.ndarray, weights: np.ndarray, angle: float, noise: float, span: int, finest: float = ACROSS
+) -> list[tuple[float, Line]]:
     """Lines at one angle, each with its strength: how fully points cover its best `span` cells."""
     base = Line(spots.min(axis=0), unit(angle))
     along, across = base.along(spots), base.across(spots)
-    start, side, step = along.min(), across.min() - 0.1, max(ACROSS, noise / 2)
+    start, side, step = along.min(), across.min() - 0.1, max(finest, noise / 2)
     columns, rows = ((along - start) / ALONG).astype(int), ((across - side) / step).astype(int)
     shape = rows.max() + 10, columns.max() + 1
     counts = np.bincount(rows * shape[1] + columns, weights, shape[0] * shape[1]).reshape(shape).astype(np.float32)
@@ -89,7 +91,9 @@ def slanted_lines(spots: np.ndarray, weights: np.ndarray, angle: float, noise: f
         return []
     turns = [turn for turn in np.arange(0, 180, 2.0) if 3 < turn % 90 < 87]
     ridges = [
-        ridge for turn in turns for ridge in _ridges(spots, weights, angle + np.radians(turn), max(noise, 0.02), 7)
+        ridge
+        for turn in turns
+        for ridge in _ridges(spots, weights, angle + np.radians(turn), max(noise, 0.02), 7, 2 * ACROSS)
     ]
     lines, unused = list[Line](), weights.copy()
     for _, line in sorted(ridges, key=lambda ridge: -ridge[0])[: 20 * MAX_SLANTED]:

@@ -16,9 +16,9 @@ class Relief:
     """The points on a wall's face, behind it, and just proud of it."""
 
     def __init__(self, cloud: Cloud, wall: Wall, noise: float) -> None:
-        along, front = wall.local(cloud.points)
+        along, front = wall.local(points := cloud.beside(wall, 0.35))
         near = (front > -0.35) & (front < 0.11) & (along > -0.2) & (along < wall.length + 0.2)
-        self._along, self._up, self._front = along[near], cloud.points[near, 2], front[near]
+        self._along, self._up, self._front = along[near], points[near, 2], front[near]
         self._wall, self._noise, self._on_face = wall, noise, np.abs(self._front) < 2 * noise + 0.015
 
     def depth(self, box: Aperture) -> float:

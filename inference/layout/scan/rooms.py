@@ -9,7 +9,7 @@ from roomwright.inference.layout.evidence import Line
 from roomwright.inference.layout.scan.cloud import Cloud, ceiling_over
 from roomwright.inference.layout.scan.evidence import CELL as SUPPORT_CELL
 from roomwright.inference.layout.scan.evidence import ScanEvidence
-from roomwright.inference.layout.search import LineGraph, fitted, without_jogs
+from roomwright.inference.layout.search import LineGraph, fitted, lines_through, without_jogs
 from roomwright.inference.progress import Progress
 from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, Wall, loop_of_walls
@@ -68,7 +68,10 @@ def walls_of(loops: list[np.ndarray], cloud: Cloud) -> Layout:
         raise RoomwrightError("No room was found in the scan: it shows too little of the walls.")
     walls: list[Wall] = []
     for corners in loops:
-        heights = cloud.points[shapely.contains_xy(shapely.Polygon(corners).buffer(0.03), *cloud.points[:, :2].T), 2]
+        near = cloud.points[
+            cloud.around((corners.min(axis=0) + corners.max(axis=0)) / 2, np.ptp(corners, axis=0).max() / 2)
+        ]
+        heights = near[shapely.contains_xy(shapely.Polygon(corners).buffer(0.03), *near[:, :2].T), 2]
         walls += loop_of_walls(corners, cloud.floor, ceiling_over(heights, cloud) - cloud.floor, len(walls))
     return Layout(tuple(walls))
 
@@ -117,6 +120,8 @@ def _outline(evidence: ScanEvidence, grid: PlanGrid, region: np.ndarray, taken: 
     # Where no wall was seen, the room ends where the points do.
     limits = [Line.through(a, b) for a, b in zip(box, np.roll(box, -1, axis=0), strict=True)]
     area = shapely.Polygon(box).buffer(1.2, join_style="mitre")
-    graph = LineGraph(evidence, evidence.lines + limits, area, lambda spots: tolls[grid.cells(spots)], {})
+    graph = LineGraph(
+        evidence, lines_through(evidence, area) + limits, area, lambda spots: tolls[grid.cells(spots)], {}
+    )
     corners = graph.loop(grid.spots(np.array(np.unravel_index(depth.argmax(), depth.shape))))
     return None if corners is None else fitted(evidence, without_jogs(corners, MAX_JOG), closed=True)
