@@ -48,6 +48,8 @@ class Chain:
 @lru_cache(maxsize=16)
 def chains(layout: Layout) -> tuple[Chain, ...]:
     """Every wall, in exactly one chain. Rooms run counter-clockwise, whatever the order and direction given."""
+    if layout.openings:  # layouts that differ only in those share the answer
+        return chains(Layout(layout.walls))
     ends = np.array([(wall.a, wall.b) for wall in layout.walls]).reshape(-1, 2, 3)
     unused = np.ones(len(ends), bool)
 

@@ -5,10 +5,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from driving import LEFT, PLAIN
-from examples import ARMCHAIR, longest_wall, with_pushed_wall, yellow_share
+from examples import ARMCHAIR, box, disc, longest_wall, tiled_room, with_pushed_wall, yellow_share
 from roomwright import resources
-from roomwright.scene import load, sphere
+from roomwright.app.removals import Removal
+from roomwright.scene import Panorama, load, save, sphere
 from roomwright.scene.strokes import Stroke, painted
+from roomwright.widgets import style
 
 WIDTH = 1024
 CHAIR = painted([Stroke(ARMCHAIR, None)], WIDTH)
@@ -107,3 +109,29 @@ def test_click_selects_the_armchair(designer):
     mask, original = painted(designer.document.state.mask, WIDTH), designer.document.picture.original[0]
     assert yellow_share(original, CHAIR & ~mask) < 0.1
     assert mask.sum() < 1.5 * CHAIR.sum()
+
+
+def test_patches_come_from_where_the_user_says_and_the_relit_area_shows(start, tmp_path):
+    pixels = tiled_room().pixels.copy()
+    pixels[disc(1024, 20, -50, 6)] = 200, 40, 40
+    pixels[disc(1024, -90, -55, 16)] = 190, 160, 120  # floor without joints
+    save(Panorama(np.roll(pixels, 2, axis=1)), tmp_path / "a.png")
+    save(box(), tmp_path / "a.txt")
+    user, hole = start(tmp_path / "a.png", tmp_path / "a.txt"), disc(1024, 20, -50, 5)
+    user.window.views.photo.gestures.radius = 0.03
+    user.drag([(0.5 + 20 / 360, 0.25 + 50 / 360)])
+    user.press("Return")
+    tiled = user.document.picture.current[0][hole].std(axis=0).mean()
+    user.press("S")
+    user.drag([(0.24, 0.25 + 55 / 360), (0.26, 0.25 + 55 / 360)])
+    user.wait()
+    assert user.document.picture.current[0][hole].std(axis=0).mean() < 0.6 * tiled
+    user.press("4")
+    assert style.RELIT in user.window.views.shown.masks
+
+
+def test_edit_mask_gives_back_the_very_mask():
+    first = (Stroke(np.array([(0.3, 0.3)]), 0.02),)
+    second = Stroke(np.array([(0.33, 0.3)]), 0.02), Stroke(np.array([(0.3, 0.3)]), 0.01, erases=True)
+    removal = Removal("Removal 1", (first, second), False)
+    assert (painted(removal.as_strokes(), 1024) != removal.mask(1024)).sum() < 60

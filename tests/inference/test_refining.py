@@ -5,9 +5,10 @@ import pytest
 
 from examples import box, box_cloud, longest_wall, with_bent_corner, with_pushed_wall, worst_gap
 from roomwright.inference import Infill, estimate_layout, fix, refine, suggest
-from roomwright.scene import RoomwrightError, Scan
+from roomwright.scene import RoomwrightError, Scan, load
 from roomwright.scene.metrics import average_f1, plane_distance
 from roomwright.scene.storeys import floors, storey_at
+from roomwright.training.generate import FIRST_UNSEEN_SEED, generate_filmed_walk
 
 FAR = (500_000.0, 5_400_000.0, 300.0)
 
@@ -66,3 +67,12 @@ def test_map_coordinates_change_nothing(walk):
     near = replace(walk, trajectory=None)
     far = estimate_layout(replace(near, points=walk.points + FAR))
     assert average_f1(far, estimate_layout(near).moved(shift=FAR), "wall") > 98
+
+
+@pytest.mark.slow
+def test_frames_alone_find_a_wrong_corner(tmp_path):
+    folder = generate_filmed_walk(tmp_path, FIRST_UNSEEN_SEED + 502, None, 10, 2)
+    truth = load(folder / "ase_scene_language.txt")
+    wrong, _ = with_bent_corner(truth, longest_wall(truth))
+    found = refine(load(folder), wrong, source="pictures")
+    assert plane_distance(found, truth, "wall") < 0.5 * plane_distance(wrong, truth, "wall")

@@ -1,5 +1,7 @@
 """The rooms of a scan: free space is divided where walls stand, and each part gets its cheapest outline."""
 
+from copy import copy
+
 import cv2
 import numpy as np
 import shapely
@@ -15,6 +17,7 @@ from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.layout import Layout, Wall, loop_of_walls
 
 CELL = 0.05
+SURROUNDINGS = 40  # cells round a room that its outline may use
 NECK, GROWTH = 0.4, 0.8
 WALL_SEEN = 0.45
 MIN_CORE_AREA = 0.25
@@ -37,6 +40,12 @@ class PlanGrid:
 
     def spots(self, cells: np.ndarray) -> np.ndarray:
         return ((cells + 0.5) * CELL + self._low) @ self._axes
+
+    def part(self, window: tuple[slice, slice]) -> PlanGrid:
+        part = copy(self)
+        part._low = self._low + CELL * np.array([axis.start for axis in window])
+        part.shape = tuple(min(axis.stop, side) - axis.start for axis, side in zip(window, self.shape, strict=True))
+        return part
 
     def counts(self, spots: np.ndarray) -> np.ndarray:
         flat = np.ravel_multi_index(self.cells(spots), self.shape)
@@ -111,6 +120,10 @@ def _regions(evidence: ScanEvidence, grid: PlanGrid) -> list[np.ndarray]:
 
 
 def _outline(evidence: ScanEvidence, grid: PlanGrid, region: np.ndarray, taken: np.ndarray) -> np.ndarray | None:
+    (extent,) = ndimage.find_objects(region.view(np.uint8))
+    rows, columns = (slice(max(axis.start - SURROUNDINGS, 0), axis.stop + SURROUNDINGS) for axis in extent)
+    window = rows, columns
+    grid, region, taken = grid.part(window), region[window], taken[window]
     depth, outside = _distance_from(~region), _distance_from(region)
     tolls = INSIDE_TOLL * np.clip((depth - 0.1) / 0.2, 0, 1) + OUTSIDE_TOLL * np.clip((outside - 0.1) / 0.15, 0, 1)
     tolls += TRESPASS_TOLL * taken + CORE_TOLL * np.clip((depth - NECK + CELL) / CELL, 0, 1)
