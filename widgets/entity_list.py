@@ -47,7 +47,7 @@ class EntityList(QTreeWidget):
 
     def highlight(self, selection: frozenset[int], hover: int | None) -> None:
         with QSignalBlocker(self):
-            for entity_id in (self._marked | {hover} | selection) & self._items.keys():
+            for entity_id in self._items.keys() & {*self._marked, hover, *selection}:
                 item = self._items[entity_id]
                 item.setSelected(entity_id in selection)
                 font = item.font(1)

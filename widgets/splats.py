@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from PySide6.QtGui import QColor
 
 from roomwright.widgets import style
 
@@ -22,5 +21,5 @@ def splat(points: np.ndarray, shades: np.ndarray, matrix: np.ndarray, size: tupl
     keys = (depth.view(np.int32) & ~0xFF | shades[shown] + 1).view(np.float32)
     np.minimum.at(nearest, (y / depth).astype(np.int32) * width + (x / depth).astype(np.int32), keys)
     dots = cv2.erode(nearest.reshape(height, width), np.ones((2, 2), np.uint8))
-    colours = np.vstack([QColor(style.BACKGROUND).getRgb()[:3], np.linspace(*ramp, SHADES)]).astype(np.uint8)
+    colours = np.vstack([tuple(bytes.fromhex(style.BACKGROUND[1:])), np.linspace(*ramp, SHADES)]).astype(np.uint8)
     return cv2.applyColorMap(dots.view(np.int32).astype(np.uint8), colours[:, None])

@@ -63,6 +63,7 @@ def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(
     (patch,) = user.document.patches
     assert patch.region.cut(shown(user) != original)[~patch.hole].any()
     user.window.panels.removals.light.setValue(0)
+    user.wait()
     assert not patch.region.cut(shown(user) != original)[~patch.hole].any()
 
     user.press("R")

@@ -73,7 +73,9 @@ def test_cache_gives_what_reading_everything_again_does(survey):
     model = load_network(Infiller, InfillerConfig, resources.INFILLING_WEIGHTS, torch.device("cpu"))
     example = draw_example(survey, model.config, np.random.default_rng(0))
     encoded, tokens = model.encode(torch.from_numpy(example["points"])[None]), torch.from_numpy(example["tokens"])[None]
-    stepped, _ = model.read(encoded, tokens[:, 5:6].expand(3, -1, -1), model.read(encoded, tokens[:, :5])[1])
+    stepped, _ = model.read(
+        encoded, tokens[:, 5:6].expand(3, -1, -1), model.read(encoded, tokens[:, :5].expand(3, -1, -1))[1]
+    )
     assert torch.allclose(stepped, model.read(encoded, tokens[:, :6])[0][:, 5:], atol=1e-3)
 
 
