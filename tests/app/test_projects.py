@@ -262,8 +262,8 @@ def act_at_random(user, count, seed):
 
 
 @pytest.mark.parametrize("count", [120, pytest.param(1500, marks=pytest.mark.slow)])
-def test_random_actions_on_a_photograph_break_nothing_and_are_all_undone(start, count):
-    act_at_random(start(VERSION_1 / "room.roomwright"), count, count)
+def test_random_actions_on_a_photograph_break_nothing_and_are_all_undone(start, count, tmp_path):
+    act_at_random(start(shutil.copytree(VERSION_1, tmp_path / "work") / "room.roomwright"), count, count)
 
 
 @pytest.mark.parametrize("count", [120, pytest.param(1500, marks=pytest.mark.slow)])
