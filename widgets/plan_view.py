@@ -220,6 +220,8 @@ class PlanView(QWidget):
 
     def _draw_words(self, painter: QPainter) -> None:
         centred, metrics = Qt.AlignmentFlag.AlignCenter, painter.fontMetrics()
+        painter.setBackgroundMode(Qt.BGMode.OpaqueMode)  # or furniture's points would show through the figures
+        painter.setBackground(QColor(style.FLOOR))
         painter.setPen(QColor(style.FAINT_WORDS))
         for wall in facing_walls(self._storey).values() if self._zoom > LENGTHS_ZOOM else ():
             words, (a, b) = self._shown.ruler.length(wall.length), self._on_screen(wall.ends)

@@ -84,5 +84,5 @@ def _draw_footer(axes: Axes, caption: str, ruler: Ruler, scale: int) -> None:
     count = max(round(scale / (10 if ruler.imperial else 25)), 1)
     left, bar = MARGIN * scale, count * (FOOT if ruler.imperial else 1)
     axes.plot([left, left + bar], [left, left], color=INK, linewidth=1.5, marker="|", markersize=6)
-    words = f"{count} {'ft' if ruler.imperial else 'm'}      {caption}      {ESTIMATE_NOTE * ruler.estimated}"
-    axes.text(left + bar + 0.002 * scale, left, words.rstrip(), size=7.5, va="center")
+    words = [f"{count} {'ft' if ruler.imperial else 'm'}", caption, *[ESTIMATE_NOTE] * ruler.estimated]
+    axes.text(left + bar + 0.002 * scale, left, " · ".join(words), size=7.5, va="center")
