@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QOpenGLContext
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 from vispy import scene
@@ -29,6 +29,9 @@ WEARER = (
     / 10
 )
 NO_OPENGL = "The 3D view needs OpenGL, which this display lacks.\nEverything else works. Press P for the plan."
+
+# Or Qt gives a view that was hidden a new context, without vispy's programs. It must precede the application.
+QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 
 
 class SceneView(QWidget):

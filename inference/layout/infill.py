@@ -262,7 +262,7 @@ def _round_the_core(run: Run, toll: Toll) -> Toll:
         return toll
     centre, rim = widest_place(run.chain.polygon)
     core: BaseGeometry = run.chain.polygon.buffer(-min(0.9, 0.7 * float(np.linalg.norm(rim - centre))))
-    if staying := [wall for wall in run.chain.walls if wall not in run.walls]:
+    if not core.is_empty and (staying := [wall for wall in run.chain.walls if wall not in run.walls]):
         wall = max(staying, key=lambda wall: wall.length)
         behind = shapely.Point(wall.at(wall.length / 2) - 0.5 * wall.normal)
         core |= shapely.shortest_line(core, behind).buffer(0.1)

@@ -256,6 +256,9 @@ def act_at_random(user, count, seed):
             popup.close()
         scenescript.parse(scenescript.as_text(user.document.layout))
     user.wait()
+    views.show_plan(False)
+    user.wait()
+    assert user.sees(views.space).size
     if user.document.history.count() < 500:
         user.document.history.setIndex(0)
         assert user.document.state == first

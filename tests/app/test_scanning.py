@@ -154,3 +154,12 @@ def test_without_opengl_the_plan_still_works(start, monkeypatch, tmp_path):
     assert "needs OpenGL" in user.window.views.space.findChild(QLabel).text()
     user.click(user.on(2))
     assert worst_gap(user.document.layout, box()) < 0.03
+
+
+def test_3d_view_draws_as_before_once_the_plan_has_stood_in_for_it(start, qtbot):
+    user = start(resources.SAMPLE_WALK, TRUTH)
+    before = user.sees(user.window.views.space)
+    for _ in range(2):
+        user.press("P")
+        qtbot.wait(400)
+    assert np.array_equal(user.sees(user.window.views.space), before)

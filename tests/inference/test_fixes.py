@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from examples import box, longest_wall, plans, two_rooms, with_bent_corner, with_pushed_wall, worst_gap
 from roomwright.inference import Add, Delete, Infill, fix, fix_options
-from roomwright.scene import Pose, RoomwrightError
+from roomwright.scene import Layout, Pose, RoomwrightError, Wall
 from roomwright.scene.formats.scenescript import as_text, parse
 from roomwright.scene.layout import point
 from roomwright.scene.metrics import volume_iou
@@ -163,3 +163,10 @@ def test_false_alcove_goes_with_one_click_on_its_back(walk, walk_truth):
     fixed = fix(walk, replace(walk_truth, openings=()).updated(alcove), Infill((90,)))
     assert len(fixed.walls) == len(walk_truth.walls)
     assert worst_gap(fixed, walk_truth) < 0.06
+
+
+def test_walls_drawn_in_one_line_are_not_closed_into_a_room(walk):
+    corners = [(4.066928281053, 2.331800198666), (4.11199923408, 2.353258923151), (4.248690663347, 2.418339058429)]
+    corners = np.array(corners) * 20 - (81, 46)
+    layout = Layout(tuple(Wall(n, point(a, 0), point(b, 0), 2.5) for n, (a, b) in enumerate(pairwise(corners))))
+    assert fix(walk, layout, Add("wall")) == layout
