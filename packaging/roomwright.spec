@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 from PySide6.QtGui import QImageReader
 from PySide6.QtCore import QSize
 
@@ -22,7 +22,7 @@ PACKAGES = (
     *(f"transformers.models.{name}" for name in ("auto", "dinov2", "sam2", "sam2_video")),
     "ifcopenshell.api",
 )
-MODULES = ("matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg", "vispy.app.backends._pyside6")
+MODULES = ("matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg", "ifcopenshell.express.rules.IFC4", "vispy.app.backends._pyside6")
 LEFT_OUT = ("roomwright.training", "accelerate", "drjit", "embreex", "mitsuba", "pyoidn", "triton", "mypy", "pytest", "tkinter")
 
 reader = QImageReader(str(resources.ICONS / "roomwright.svg"))
@@ -33,15 +33,22 @@ data = [(hf_hub_download(name, file), f"models/{name.split('/')[1]}") for name i
 data += collect_data_files("roomwright.scene", include_py_files=True, includes=["**/vrs_child.py"])
 # transformers lists its models by reading its own source.
 data += collect_data_files("transformers", include_py_files=True)
-for package in ("roomwright.resources", "vispy", "ifcopenshell", "trimesh", "ezdxf"):
+for package in ("roomwright.resources", "vispy", "ifcopenshell", "trimesh", "ezdxf", "kernels"):
     data += collect_data_files(package)
+
+# IfcOpenShell looks for its schemas beside the link that PyInstaller makes to its library.
+schemas = collect_dynamic_libs("ifcopenshell", destdir=".", search_patterns=["*parse_schema_*"])
 
 analysis = Analysis(
     [str(HERE / "entry.py")],
+    binaries=schemas,
     datas=data,
     hiddenimports=[*MODULES, *(module for package in PACKAGES for module in collect_submodules(package))],
     excludes=list(LEFT_OUT),
 )
+# A Python that brings its own libraries needs those, and not the system's older ones of the same name.
+own = {path.name: str(path) for path in Path(sys.base_prefix, "lib").glob("lib*.so.*")}
+analysis.binaries = [(name, own.get(name, path), kind) for name, path, kind in analysis.binaries]
 # With a console, so that the same program serves as the command line.
 program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="roomwright", icon=icon, hide_console="hide-early")
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="roomwright")

@@ -12,6 +12,11 @@ from roomwright.scene import Scan, sphere
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
 
+def _rgb(pixmap):
+    image = pixmap.toImage()
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]
+
+
 class User:
     def __init__(self, qtbot, *paths):
         self._qtbot, self.window = qtbot, open_window(list(paths))
@@ -124,5 +129,8 @@ class User:
         """What a view has drawn, as RGB."""
         if view is self.window.views.space:
             return view.picture()
-        image = getattr(view, "surface", view).grab().toImage()
-        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., 2::-1]
+        return _rgb(getattr(view, "surface", view).grab())
+
+    def sees_on_screen(self, view):
+        corner = view.mapToGlobal(view.rect().topLeft())
+        return _rgb(view.screen().grabWindow(0, corner.x(), corner.y(), view.width(), view.height()))

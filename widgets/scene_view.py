@@ -58,8 +58,7 @@ class SceneView(QWidget):
         self._rest.timeout.connect(self.canvas.update)
         self._top, self._by_doubt, self._drawn = np.inf, False, dict[str, object]()
         # In a window of its own, OpenGL spares the other views a slow copy of every frame.
-        self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-        self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.has_opengl, column = QOpenGLContext().create(), QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         notice = QLabel(NO_OPENGL, alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)

@@ -156,10 +156,11 @@ def test_without_opengl_the_plan_still_works(start, monkeypatch, tmp_path):
     assert worst_gap(user.document.layout, box()) < 0.03
 
 
-def test_3d_view_draws_as_before_once_the_plan_has_stood_in_for_it(start, qtbot):
+def test_3d_view_reaches_the_screen_and_returns_after_the_plan(start, qtbot):
     user = start(resources.SAMPLE_WALK, TRUTH)
-    before = user.sees(user.window.views.space)
-    for _ in range(2):
-        user.press("P")
-        qtbot.wait(400)
-    assert np.array_equal(user.sees(user.window.views.space), before)
+    space = user.window.views.space
+    for presses in (0, 2):
+        for _ in range(presses):
+            user.press("P")
+            qtbot.wait(400)
+        qtbot.waitUntil(lambda: np.abs(user.sees_on_screen(space) - space.picture().astype(int)).mean() < 3)
