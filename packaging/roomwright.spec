@@ -33,6 +33,8 @@ data = [(hf_hub_download(name, file), f"models/{name.split('/')[1]}") for name i
 data += collect_data_files("roomwright.scene", include_py_files=True, includes=["**/vrs_child.py"])
 # transformers lists its models by reading its own source.
 data += collect_data_files("transformers", include_py_files=True)
+# IfcOpenShell would otherwise try to generate this file.
+data += collect_data_files("ifcopenshell", include_py_files=True, includes=["express/express_parser.py"])
 for package in ("roomwright.resources", "vispy", "ifcopenshell", "trimesh", "ezdxf", "kernels"):
     data += collect_data_files(package)
 

@@ -125,6 +125,12 @@ class User:
     def status(self):
         return self.window.status.words.text()
 
+    @property
+    def picture(self):
+        """The panorama, once its removals are drawn."""
+        self.wait()
+        return self.document.picture.current[0].copy()
+
     def sees(self, view):
         """What a view has drawn, as RGB."""
         if view is self.window.views.space:

@@ -38,7 +38,7 @@ def test_armchair_is_painted_over_removed_compared_undone_and_exported(start, ro
     assert yellow_on_screen(user, flat) == pytest.approx(before[0], rel=0.05)
     QTest.keyRelease(user.window, Qt.Key.Key_C)
     user.press("Ctrl+Z")
-    assert np.array_equal(user.document.picture.current[0], room.rgb)
+    assert np.array_equal(user.picture, room.rgb)
     assert len(user.document.state.mask) == 2
     user.press("Ctrl+Shift+Z")
 
@@ -46,7 +46,7 @@ def test_armchair_is_painted_over_removed_compared_undone_and_exported(start, ro
     user.choose(tmp_path / "empty.png")
     exported = load(tmp_path / "empty.png").rgb
     assert yellow_share(exported, painted([Stroke(ARMCHAIR, None)], room.width)) < 0.01
-    assert np.array_equal(exported, user.document.picture.current[0])
+    assert np.array_equal(exported, user.picture)
     assert np.array_equal(exported[:, : room.width // 2], room.rgb[:, : room.width // 2])
     assert not user.window.isWindowModified()
 
@@ -86,14 +86,14 @@ def test_click_fixes_a_wall_and_the_fill_on_it_is_redone(designer, room_truth, t
     designer.choose(tmp_path / "wrong.txt")
     designer.drag([sphere.ray_places(designer.on(wall.id, up=0.05))])
     designer.press("Return")
-    first_fill = designer.document.picture.current[0].copy()
+    first_fill = designer.picture
 
     designer.press("F")
     designer.click(designer.on(wall.id, up=0.93), in_3d=in_3d)
     assert worst_gap(designer.document.layout, room_truth) < 0.25
-    assert not np.array_equal(designer.document.picture.current[0], first_fill)
+    assert not np.array_equal(designer.picture, first_fill)
     designer.press("Ctrl+Z")
-    assert np.array_equal(designer.document.picture.current[0], first_fill)
+    assert np.array_equal(designer.picture, first_fill)
 
 
 def test_unreadable_file_and_failed_job_leave_the_document(designer, tmp_path):
@@ -126,4 +126,4 @@ def test_closing_asks_first_and_saves_a_project(designer, start, tmp_path):
     designer.choose(tmp_path / "edited")
     assert not designer.window.isVisible()
     again = start(tmp_path / "edited.roomwright")
-    assert np.array_equal(again.document.picture.current[0], designer.document.picture.current[0])
+    assert np.array_equal(again.picture, designer.picture)

@@ -52,7 +52,7 @@ def test_project_moves_with_its_photograph_and_reopens_with_the_very_pixels(star
     (tmp_path / "here").rename(tmp_path / "there")
 
     again = start(tmp_path / "there" / "work.roomwright")
-    assert np.array_equal(again.document.picture.current[0], user.document.picture.current[0])
+    assert np.array_equal(again.picture, user.picture)
     assert (again.document.layout, again.document.layout.scale_is_estimated) == (user.document.layout, True)
     assert [bool(removal.locked) for removal in again.document.state.removals] == [True, False]
     assert (len(again.document.state.mask), again.document.keep_shadows, again.window.isWindowModified()) == (
@@ -214,11 +214,11 @@ def test_original_is_not_exported_over(designer, tmp_path):
 
 def test_fills_that_undo_has_forgotten_are_computed_again(designer, monkeypatch):
     monkeypatch.setattr(removals, "PAST_FILLS_BYTES", 0)
-    (removal,), pixels = removed(designer).document.state.removals, designer.document.picture.current[0].copy()
+    (removal,), pixels = removed(designer).document.state.removals, designer.picture
     designer.do("delete_removal")
     assert removal.fill(designer.document.layout) is None
     designer.press("Ctrl+Z")
-    assert np.array_equal(designer.document.picture.current[0], pixels)
+    assert np.array_equal(designer.picture, pixels)
 
 
 def test_plan_model_and_still_are_exported(designer, tmp_path):

@@ -25,10 +25,6 @@ def without_chair(designer):
     return designer
 
 
-def shown(user):
-    return user.document.picture.current[0].copy()
-
-
 def tick(user, column):
     table = user.window.panels.removals.table
     cell = table.visualRect(table.model().index(0, column))
@@ -37,46 +33,46 @@ def tick(user, column):
 
 
 def test_removal_is_hidden_redone_locked_and_taken_back(without_chair, room_truth):
-    user, first, original = without_chair, shown(without_chair), without_chair.document.picture.original[0]
+    user, first, original = without_chair, without_chair.picture, without_chair.document.picture.original[0]
     tick(user, 0)
-    assert np.array_equal(shown(user), original)
+    assert np.array_equal(user.picture, original)
     tick(user, 0)
-    assert np.array_equal(shown(user), first)
+    assert np.array_equal(user.picture, first)
 
     user.press("Shift+V")
-    second = shown(user)
+    second = user.picture
     assert (second != first)[CHAIR].mean() > 0.1
     tick(user, 1)
     user.document.edit("Spoil", layout=with_pushed_wall(room_truth, longest_wall(room_truth)).moved(0.2))
     user.press("Shift+V")
-    assert (np.array_equal(shown(user), second), user.status) == (True, "Removal 1 is locked.")
+    assert (np.array_equal(user.picture, second), user.status) == (True, "Removal 1 is locked.")
 
     user.press("Ctrl+Z")
     tick(user, 1)
     user.window.menus.actions["edit_mask"].trigger()
-    assert np.array_equal(shown(user), original)
+    assert np.array_equal(user.picture, original)
     assert (painted(user.document.state.mask, WIDTH) == CHAIR).mean() > 0.998
 
 
 def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(without_chair, tmp_path):
     user, original = without_chair, without_chair.document.picture.original[0]
     (patch,) = user.document.patches
-    assert patch.region.cut(shown(user) != original)[~patch.hole].any()
+    assert patch.region.cut(user.picture != original)[~patch.hole].any()
     user.window.panels.removals.light.setValue(0)
     user.wait()
-    assert not patch.region.cut(shown(user) != original)[~patch.hole].any()
+    assert not patch.region.cut(user.picture != original)[~patch.hole].any()
 
     user.press("R")
     user.drag([SEAT])
     spot = painted([Stroke(SEAT[None], 0.007)], WIDTH)
-    assert np.array_equal(shown(user)[spot], original[spot])
+    assert np.array_equal(user.picture[spot], original[spot])
     user.press("Ctrl+E")
     user.choose(tmp_path / "out.png")
-    assert np.array_equal(load(tmp_path / "out.png").rgb, shown(user))
+    assert np.array_equal(load(tmp_path / "out.png").rgb, user.picture)
     user.press("Shift+R")
     user.press("]")
     user.drag([SEAT])
-    assert yellow_share(shown(user), spot) < 0.01
+    assert yellow_share(user.picture, spot) < 0.01
 
 
 def test_second_removal_beside_the_first_brings_none_of_it_back(without_chair):
@@ -84,13 +80,13 @@ def test_second_removal_beside_the_first_brings_none_of_it_back(without_chair):
     without_chair.drag([(ARMCHAIR[:, 0].min() - 0.025, SEAT[1])])
     without_chair.press("Return")
     assert len(without_chair.document.state.removals) == 2
-    assert yellow_share(shown(without_chair), CHAIR) < 0.02
+    assert yellow_share(without_chair.picture, CHAIR) < 0.02
 
 
 def test_room_is_emptied_in_one_action(designer):
     designer.press("Ctrl+Return")
     assert [removal.name for removal in designer.document.state.removals] == ["Furniture"]
-    assert yellow_share(shown(designer), CHAIR) < 0.05
+    assert yellow_share(designer.picture, CHAIR) < 0.05
     assert designer.document.history.count() == 1
 
 
@@ -100,7 +96,7 @@ def test_logo_at_the_nadir_goes_with_the_tripod(start, room, tmp_path):
     Image.fromarray(pixels).save(tmp_path / "logo.png")
     user = start(tmp_path / "logo.png", resources.SAMPLE_PANORAMA.with_suffix(".txt"))
     user.press("T")
-    assert shown(user)[445:, :, 1].mean() > 0.6 * sphere.resized(room.pixels, WIDTH)[445:, :, 1].mean()
+    assert user.picture[445:, :, 1].mean() > 0.6 * sphere.resized(room.pixels, WIDTH)[445:, :, 1].mean()
 
 
 @pytest.mark.slow
@@ -122,11 +118,11 @@ def test_patches_come_from_where_the_user_says_and_the_relit_area_shows(start, t
     user.window.views.photo.gestures.radius = 0.03
     user.drag([(0.5 + 20 / 360, 0.25 + 50 / 360)])
     user.press("Return")
-    tiled = user.document.picture.current[0][hole].std(axis=0).mean()
+    tiled = user.picture[hole].std(axis=0).mean()
     user.press("S")
     user.drag([(0.24, 0.25 + 55 / 360), (0.26, 0.25 + 55 / 360)])
     user.wait()
-    assert user.document.picture.current[0][hole].std(axis=0).mean() < 0.6 * tiled
+    assert user.picture[hole].std(axis=0).mean() < 0.6 * tiled
     user.press("4")
     assert style.RELIT in user.window.views.shown.masks
 
