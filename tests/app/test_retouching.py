@@ -59,7 +59,6 @@ def test_original_is_restored_and_light_is_weakened_on_screen_and_in_the_export(
     (patch,) = user.document.patches
     assert patch.region.cut(user.picture != original)[~patch.hole].any()
     user.window.panels.removals.light.setValue(0)
-    user.wait()
     assert not patch.region.cut(user.picture != original)[~patch.hole].any()
 
     user.press("R")
@@ -121,7 +120,6 @@ def test_patches_come_from_where_the_user_says_and_the_relit_area_shows(start, t
     tiled = user.picture[hole].std(axis=0).mean()
     user.press("S")
     user.drag([(0.24, 0.25 + 55 / 360), (0.26, 0.25 + 55 / 360)])
-    user.wait()
     assert user.picture[hole].std(axis=0).mean() < 0.6 * tiled
     user.press("4")
     assert style.RELIT in user.window.views.shown.masks

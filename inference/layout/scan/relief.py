@@ -19,7 +19,8 @@ class Relief:
         along, front = wall.local(points := cloud.beside(wall, 0.35))
         near = (front > -0.35) & (front < 0.11) & (along > -0.2) & (along < wall.length + 0.2)
         self._along, self._up, self._front = along[near], points[near, 2], front[near]
-        self._wall, self._noise, self._on_face = wall, noise, np.abs(self._front) < 2 * noise + 0.015
+        on_face = np.abs(self._front) < 2 * noise + 0.015
+        self._wall, self._noise, self._face = wall, noise, (self._along[on_face], self._up[on_face])
 
     def depth(self, box: Aperture) -> float:
         """Towards 1 for a window, which is set back, and towards -1 for a picture, which hangs in front."""
@@ -29,10 +30,10 @@ class Relief:
 
     def _strokes(self, box: Aperture) -> tuple[np.ndarray, np.ndarray]:
         """Where points lie along the wall beside the box, and how high they lie above and below it."""
-        along, up = self._along[self._on_face], self._up[self._on_face]
-        return along[(up > box.sill + 0.1) & (up < box.head - 0.1)], up[
-            (along > box.start + 0.1) & (along < box.end - 0.1)
-        ]
+        along, up = self._face
+        beside = along[(up > box.sill + 0.1) & (up < box.head - 0.1)]
+        across = up[(along > box.start + 0.1) & (along < box.end - 0.1)]
+        return beside, across
 
     def settled(self, rough: Aperture) -> Aperture:
         """With each side on the nearest stroke of points. A door stands on the floor."""
