@@ -8,6 +8,7 @@ import numpy as np
 
 from roomwright.scene import Layout, sphere
 from roomwright.scene.layout import Point, point, rotation_z
+from roomwright.training.pictures.labelled import UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,27 @@ def stains(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
         field += rng.standard_normal(field.shape, np.float32) * rng.exponential(0.025)
     gains = cv2.resize(np.clip(128 * np.exp(field), 0, 255).astype(np.uint8), (shape[1], shape[0]))
     return cv2.cvtColor(gains, cv2.COLOR_GRAY2RGB)
+
+
+def blobs(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """A mask of a few convex shapes."""
+    mask = np.zeros(shape, np.uint8)
+    for _ in range(rng.integers(1, 5)):
+        centre = rng.uniform(0.15, 0.85, 2) * shape[::-1]
+        size = rng.uniform(0.05, 0.26) * shape[0] * rng.uniform(0.6, 1.3, 2)
+        cv2.fillConvexPoly(mask, cv2.convexHull((centre + size * rng.uniform(-1, 1, (14, 2))).astype(np.int32)), (1,))
+    return mask > 0
+
+
+def obstructed(image: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """With shapes in the way that say nothing of the room, as a person or a blanked face would. They have no class."""
+    mask = np.roll(blobs(image.shape[:2], rng), rng.integers(image.shape[1]), axis=1)
+    mask[: int(len(mask) * rng.uniform(0.2, 0.5))] = False
+    cover = np.roll(image, rng.integers(60, len(image) - 60), axis=0)[:, ::-1]
+    colour = 255 * rng.random() * rng.uniform(0.4, 1, 3)
+    cover = np.broadcast_to(colour.astype(np.uint8), image.shape) if rng.random() < 0.5 else cover
+    hidden = sphere.resized(mask.view(np.uint8), classes.shape[1]) > 0
+    return np.where(mask[..., None], cover, image), np.where(hidden, np.uint8(UNKNOWN), classes)
 
 
 def as_frame(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -12,7 +12,7 @@ from roomwright.scene.formats import layout_text
 from roomwright.scene.layout import point
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
-from roomwright.training.augment import Grade, Stretch, stains
+from roomwright.training.augment import Grade, Stretch, blobs, stains
 from roomwright.training.pictures.labelled import WIDTH, read_picture
 
 ZOOMS = (512, 512, 640, 768, 1024, 1024)
@@ -40,7 +40,7 @@ def draw_example(folder: Path, shape: tuple[int, int], rng: np.random.Generator)
         return grade(window if uneven is None else cv2.multiply(window, uneven, scale=1 / 128))
 
     if kind == "cut":
-        hole = _blobs(shape, rng)
+        hole = blobs(shape, rng)
         hole &= sphere.sample(mask, *sources, cv2.INTER_NEAREST) != Surface.FURNITURE if rng.random() < 0.85 else hole
     else:
         hole = _painted(sphere.sample(mask, *sources) > 0, rng)
@@ -75,18 +75,6 @@ def _painted(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     grown = cv2.dilate(mask.view(np.uint8), disc(int(rng.choice([0, 0, 1, 2, 3, 6]))))
     return (cv2.morphologyEx(grown, cv2.MORPH_CLOSE, disc(7)) if rng.random() < 0.3 else grown) > 0
-
-
-def _blobs(shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    hole = np.zeros(shape, np.uint8)
-    for _ in range(rng.integers(1, 5)):
-        centre, size = (
-            rng.uniform(0.15, 0.85, 2) * shape[::-1],
-            rng.uniform(0.05, 0.26) * shape[0] * rng.uniform(0.6, 1.3, 2),
-        )
-        outline = cv2.convexHull((centre + size * rng.uniform(-1, 1, (14, 2))).astype(np.int32))
-        cv2.fillConvexPoly(hole, outline, (1,))
-    return hole > 0
 
 
 def _perturbed(layout: Layout, rng: np.random.Generator) -> Layout:

@@ -12,13 +12,14 @@ from roomwright import resources
 from roomwright.inference.backbone import load_backbone
 from roomwright.inference.panorama import network as head
 from roomwright.scene import sphere
-from roomwright.training.augment import Stretch, photographed
+from roomwright.training.augment import Stretch, obstructed, photographed
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.pictures import PictureTask
 from roomwright.training.pictures.labelled import UNKNOWN, WIDTH, Labelled
 from roomwright.training.settings import Folders, PictureSettings
 from roomwright.training.task import Batch, as_batch, started
 
+OBSTRUCTED_SHARE = 0.3
 CLASS_COLOURS = np.array([
     (200, 200, 200), (150, 100, 50), (250, 250, 210), (230, 159, 0), (86, 180, 233), (213, 60, 120), (0, 158, 115)
 ])  # fmt: skip
@@ -50,10 +51,14 @@ class PanoramaTask(PictureTask):
             return sphere.sample(image, *sources, interpolation)
 
         trust = np.ones(WIDTH, np.float32) if room.trust is None else room.trust
+        image = seen(room.image, head.INPUT_WIDTH, cv2.INTER_LINEAR)
+        surfaces = seen(room.surfaces, head.SURFACES_WIDTH, cv2.INTER_NEAREST)
+        if rng.random() < OBSTRUCTED_SHARE:
+            image, surfaces = obstructed(image, surfaces, rng)
         return as_batch(
             **layout_targets(stretch.layout(room.layout)),
-            image=photographed(seen(room.image, head.INPUT_WIDTH, cv2.INTER_LINEAR), rng),
-            surfaces=seen(room.surfaces, head.SURFACES_WIDTH, cv2.INTER_NEAREST),
+            image=photographed(image, rng),
+            surfaces=surfaces,
             trust=seen(trust[None], head.OUTPUT_WIDTH, cv2.INTER_NEAREST)[0],
             exact=np.array(room.trust is None, np.float32),
         )
