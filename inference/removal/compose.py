@@ -14,6 +14,7 @@ from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
 from roomwright.inference.removal.photo import Forecast, Photo
 from roomwright.inference.removal.plane_fill import PlaneFill, fill_plane
+from roomwright.inference.removal.skirting import draw_skirting
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
@@ -44,10 +45,12 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
     if photo.forecast and not keep_shadows:
         repaint(partial(_relit, photo.forecast, photo.planes.width), part(progress, 0, 0.1))
     if synthesises:
-        fills = _plane_fills(
-            _blanked(photo, region, after, hole), region, hole, keep_shadows, part(progress, 0.1, 0.85)
-        )
+        scratch = _blanked(photo, region, after, hole)
+        fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
         repaint(partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
+        region.paste(scratch.pixels, after)
+        draw_skirting(photo, scratch.pixels, region)
+        after = region.cut(scratch.pixels)
     elif forecast := photo.forecast:
         repaint(partial(_as_forecast, forecast, photo.planes.width), part(progress, 0.1, 1))
     return Patch(region, after, before, hole)

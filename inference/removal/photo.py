@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 
 
@@ -37,3 +38,8 @@ class Photo:
     sources: np.ndarray | None
     variant: int
     device: str | None
+
+    def coarse_at(self, image: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """A smaller panorama, at the photograph's pixels (u, v)."""
+        ratio = image.shape[1] / self.planes.width
+        return sphere.sample(image, (u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5)

@@ -7,11 +7,15 @@ import numpy as np
 import shapely
 
 from roomwright.inference.progress import Progress, part
-from roomwright.inference.removal.logarithms import largest_channel, to_logarithms
+from roomwright.inference.removal.bare import bare_parts, without_halo
+from roomwright.inference.removal.grain import match_grain
+from roomwright.inference.removal.joints import Joints, joint_angles
+from roomwright.inference.removal.logarithms import to_logarithms
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
+from roomwright.inference.removal.skirting import on_skirting
 from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize, within
 from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
@@ -25,10 +29,8 @@ SKIRTING = 0.14
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
-PLAIN, RINGED = 0.06, 0.97
 PATTERN_FOUND, PATTERN_LOST = 0.5, 0.9  # shares of the detail at the rim that the patches miss
 FORECAST_SHARE, FORECAST_BLUR = 0.3, 2.5  # the blur is in the network's pixels
-SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +71,19 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     # A small copy of the sheet does for what the networks say, and for telling what is bare.
     step = int(np.sqrt(hole.size / MAX_SMOOTH_PIXELS)) + 1
     few, shape = np.s_[step // 2 :: step, step // 2 :: step], hole.shape
-    sources = None if photo.sources is None else _coarse(photo.sources, u, v, width) > 127
+    sources = None if photo.sources is None else photo.coarse_at(photo.sources, u, v) > 127
+    skirting = on_skirting(photo.planes, u, v)
     u, v = u[few].copy(), v[few].copy()
-    things = _without_halo(_coarse(photo.things, u, v, width), known[few], hole[few], HALO * width / step)
+    things = without_halo(photo.coarse_at(photo.things, u, v), known[few], hole[few], HALO * width / step)
     furniture, fittings, wall = cv2.split(things)
     if plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
     is_plain = resize(fittings, shape) < 0.5
+    if (known & ~skirting).sum() > 0.3 * known.sum():
+        known = known & ~skirting
     shown, scale = known, _search_scale(hole, PATCH_SHARE)
-    bare = _bare_parts(colours[few].copy(), shown[few], furniture, distance_from(hole[few]), PATCH * scale / step)
-    known, usable = (shown & (resize((shown[few] & ~own).astype(np.float32), shape) < 0.2) for own in bare)
+    bare = bare_parts(colours[few].copy(), shown[few], furniture, hole[few], PATCH * scale / step)
+    fixed, known, usable = (shown & (resize((shown[few] & ~own).astype(np.float32), shape) < 0.2) for own in bare)
     shadows = Shadows(hole, usable & is_plain, sheet.step) if lift_shadows else None
     core = np.zeros_like(hole)
     if shadows and shadows.can_be_told and plane.surface == Surface.FLOOR:
@@ -89,7 +94,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     gaps = distance_from(hole)
-    rim, beyond = known & (gaps <= scale + 1.5), known | (gaps > scale + 2)
+    rim, beyond = known & (gaps <= scale + 1.5), known | ((gaps > scale + 2) & on_plane & ~skirting)
     del gaps
 
     progress(0.25, "Filling")
@@ -97,16 +102,25 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     light = detail[few].copy()
     np.subtract(colours, detail, out=detail)
     guides = np.dstack([resize(_guides(photo.planes, sheet), fittings.shape), FITTING_GUIDE * fittings])
-    cloth = Cloth(detail, light, hole, known, usable, guides)
+    angles = joint_angles(detail, known)
+    # What slants across a wall is a stair or a sunbeam.
+    angles = [angle for angle in angles if plane.surface != Surface.WALL or abs(np.sin(2 * angle)) < 0.2]
+    joints = [Joints(colours, hole, fixed & ~core, usable & is_plain, angle, PATCH * scale) for angle in angles]
+    joints = [own for own in joints if own.are_found]
+    expected = sum(own.expected() for own in joints) if joints else None
+    cloth = Cloth(detail, light, hole, known, usable, guides, expected)
     filled = quilt(cloth, scale, photo.variant, photo.device, part(progress, 0.3, 0.85)) + colours
     filled -= detail
+    for own in joints:
+        filled += own.lacking(filled)
     doubt = _doubt(colours[rim] - filled[rim], detail[rim])
     del cloth, detail
     if photo.forecast and doubt:
         blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1] / step
-        wanted = _coarse(photo.forecast.colours, u, v, width) - resize(filled, u.shape)
+        wanted = photo.coarse_at(photo.forecast.colours, u, v) - resize(filled, u.shape)
         filled += resize(doubt * low_pass(wanted, resize(hole.astype(np.float32), u.shape) > 0, blur), shape)
     progress(0.9, "Filling")
+    match_grain(filled, colours, hole, usable, PATCH * scale)
     filled += _seam_correction(within(colours - filled, rim), rim, scale)
     # Beyond the plane's edge there is nothing to keep, and the next plane's colours must not bleed in.
     cv2.copyTo(colours, beyond.view(np.uint8), filled)
@@ -127,63 +141,6 @@ def _search_scale(area: np.ndarray, share: float) -> int:
     return max(round(share * thickness / PATCH), int(np.ceil(np.sqrt(area.size / MAX_SEARCH_PIXELS))), 1)
 
 
-def _coarse(image: np.ndarray, u: np.ndarray, v: np.ndarray, width: int) -> np.ndarray:
-    """A small panorama at the pixels (u, v) of one that is `width` wide."""
-    ratio = image.shape[1] / width
-    return sphere.sample(image, (u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5)
-
-
-def _without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach: float) -> np.ndarray:
-    """The network's odds spill over the edge of what is removed, so near it they are taken from further off."""
-    clear = known & (distance_from(hole) > reach)
-    if clear.sum() < 30:
-        return things
-    carried = low_pass(things, clear, reach / 3)
-    for channel in (0, 2):
-        np.minimum(carried[..., channel], things[..., channel], out=carried[..., channel])
-    return cv2.copyTo(things, clear.view(np.uint8), carried)
-
-
-def _bare_parts(
-    colours: np.ndarray, known: np.ndarray, furniture: np.ndarray, gaps: np.ndarray, patch: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """What the fill should join on to, and what it may copy. Other furniture is neither."""
-    # A hole that is closely ringed by one plain colour takes nothing from beyond the edge of that colour.
-    ring, smooth = known & (gaps < 4), cv2.blur(colours, (5, 5))
-    if (
-        ring.any()
-        and (plain := known & _surrounding(smooth, ring, PLAIN))[ring].mean() > RINGED
-        and plain.sum() > patch**2
-    ):
-        return plain, plain
-    rim = gaps < max(3 * patch / PATCH, 2)
-    furniture = furniture * ~_surrounding(smooth, known & rim)
-    del smooth
-    bare = known & (furniture < 0.25)
-    # A hole within a patterned rug or a bed is filled from that.
-    if (bare & rim).sum() < 0.15 * (known & rim).sum() or bare.sum() < 30:
-        return known, known
-    # The network's outlines are coarse, so colour decides where it is unsure.
-    unlike = largest_channel(cv2.blur(colours, (3, 3)) - low_pass(colours, bare, patch / 3))
-    usual = 2 * float(np.percentile(unlike[bare][::7], 75)) + 0.06
-    foreign = (unlike / usual) * np.clip(furniture * 2.2, 0, 2) > 1
-    foreign = cv2.dilate(cv2.medianBlur(foreign.astype(np.uint8), 5), np.ones((5, 5), np.uint8)) > 0
-    usable = known & ~foreign & (furniture < 0.6)
-    return (known & ~foreign, usable) if usable.sum() >= 30 else (known, known)
-
-
-def _surrounding(colours: np.ndarray, rim: np.ndarray, tolerance: float = SAME_BRIGHTNESS) -> np.ndarray:
-    """Pixels of the colour that most of the rim has, if it has one. That is the surface, whatever its class."""
-    if not rim.any():
-        return rim
-    usual = np.median(colours[rim][:: np.count_nonzero(rim) // 20_000 + 1], axis=0)
-    # Brightness, then the tint of each channel.
-    parts = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3])
-    limits = np.array([tolerance, SAME_TINT, SAME_TINT, SAME_TINT])
-    alike = cv2.inRange(cv2.transform(colours, parts), parts @ usual - limits, parts @ usual + limits) > 0
-    return alike & (alike[rim].mean() > SURROUNDING_SHARE)
-
-
 def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:
     """Nearness to the skirting board, which keeps it in line, and sharpness, so that no far patch is brought close."""
     step = max(sheet.shape) // 160 + 1
@@ -195,7 +152,7 @@ def _guides(planes: RoomPlanes, sheet: Sheet) -> np.ndarray:
     )
     x, y, z = small.points()
     if sheet.plane.surface == Surface.WALL:
-        edge = np.minimum(z - planes.room.floor, planes.room.ceiling - z)
+        edge = planes.room.ceiling - z
     else:
         edge = shapely.distance(
             shapely.MultiLineString([wall.ends for wall in planes.room.walls]), shapely.points(x, y)

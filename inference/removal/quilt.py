@@ -16,6 +16,7 @@ from roomwright.inference.removal.smooth import distance_from, resize, within
 PATCH = 36
 CORE = 18
 ALIGNED_AT = 8  # pixels to one of the small copy; beyond that, patches are aligned on a reduced one
+HINT_WEIGHT = 0.7
 QUIET = 0.012
 NOVELTY_COST = 1.5
 VARIANT_WHIM = 4.0
@@ -35,6 +36,7 @@ class Cloth:
     known: np.ndarray
     usable: np.ndarray
     guides: np.ndarray
+    expected: np.ndarray | None
 
 
 def quilt(cloth: Cloth, scale: int, variant: int, device: str | None, progress: Progress) -> np.ndarray:
@@ -81,7 +83,12 @@ class _Quilter:
             )
 
         # The canvas serves only to align patches, for which one channel does.
-        canvas = padded(within(cloth.detail, cloth.known))
+        canvas, self._hints = within(cloth.detail, cloth.known), np.zeros(small, np.float32)
+        if cloth.expected is not None:
+            hinted = within(cloth.expected, cloth.hole)
+            canvas += hinted[..., :3]
+            self._hints = HINT_WEIGHT * np.minimum(reduced(padded(hinted[..., 3])), 1)
+        canvas = padded(canvas)
         self._small_canvas, self._canvas = described(canvas), cv2.extractChannel(canvas, 1)
         del canvas
         self._source = padded(within(cloth.detail, cloth.usable))
@@ -114,7 +121,7 @@ class _Quilter:
         core[(PATCH - CORE) // 2 : (PATCH + CORE) // 2, (PATCH - CORE) // 2 : (PATCH + CORE) // 2] = True
         new = self.waiting[window] & core
         gaps = distance_from(new)
-        context = self._trust[window] * np.exp(-gaps / 7)
+        context = np.maximum(self._trust[window], self._hints[window]) * np.exp(-gaps / 7)
         row, column = self._choose(top, left, gaps <= 2, context)
         self._used[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] += 1
         unseen = new & (self._trust[window] == 0)
@@ -167,6 +174,7 @@ class _Quilter:
             )
             for image in (around, self._canvas[window], self._settled[window])
         )
+        settled = settled + 2 * resize(self._hints[tuple(slice(s.start // scale, s.stop // scale) for s in window)], settled.shape)
         context = settled * np.exp(-resize(gaps, settled.shape) / 5)
         kernel, offset = _squared_difference(canvas[..., None], context / max(context.sum(), 1e-6))
         errors = cv2.matchTemplate(cv2.merge([grey * grey, grey]), kernel, cv2.TM_CCORR) + offset
