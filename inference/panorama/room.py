@@ -7,6 +7,7 @@ import shapely
 
 from roomwright.inference.layout.search import fitted, is_sound, without_jogs
 from roomwright.inference.panorama import outline
+from roomwright.inference.panorama.corners import settled_on_corners
 from roomwright.inference.panorama.edges import LOG_SCALES, SCALE_STEP, Edges
 from roomwright.inference.panorama.evidence import PhotoEvidence, ceiling_ratio
 from roomwright.inference.panorama.reading import Reading
@@ -28,7 +29,8 @@ def estimate_room(reading: Reading, edges: Edges, camera_height: float) -> tuple
     corners = without_jogs(corners, JOG * camera_height, JOG_GROWTH)
     ceiling = _sharpened_ceiling(rough, corners)
     evidence = PhotoEvidence(reading, edges, -camera_height, ceiling)
-    walls = loop_of_walls(fitted(evidence, corners, closed=True), -camera_height, camera_height + ceiling)
+    corners = settled_on_corners(evidence, edges, fitted(evidence, corners, closed=True))
+    walls = loop_of_walls(corners, -camera_height, camera_height + ceiling)
     return Layout(tuple(walls)), evidence
 
 

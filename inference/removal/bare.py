@@ -11,6 +11,7 @@ from roomwright.inference.removal.smooth import distance_from, low_pass
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 MAJORITY = 0.8
 NOVEL, FAINTEST_EDGE = 2.2, 0.012  # an edge is novel at this many times the strength of those round the hole
+SPECK, MANY_SPECKS = 0.2, 8
 FEWEST_PIXELS = 30
 
 
@@ -100,6 +101,10 @@ def _joined_to_rim(colours: np.ndarray, known: np.ndarray, gaps: np.ndarray, pat
         novel |= inner & (edges > NOVEL * np.percentile(edges[ring], 90) + FAINTEST_EDGE)
     novel = _grown(novel, 2)
     novel &= ~_touching(novel, known & (gaps < 3))
+    # Specks that lie all about are the surface's own: knots, chips, short joints.
+    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(novel.view(np.uint8))
+    if (is_speck := sizes[:, cv2.CC_STAT_AREA] < (SPECK * patch) ** 2).sum() >= MANY_SPECKS:
+        novel &= ~is_speck[pieces]
     return _touching(known & ~_grown(novel, 1), ring)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from roomwright.inference.removal.logarithms import brightness
 from roomwright.inference.removal.smooth import resize, within
@@ -30,8 +30,8 @@ def joint_angles(detail: np.ndarray, known: np.ndarray) -> list[float]:
     rays = cv2.warpPolar(power, (96, 720), (SPECTRUM, SPECTRUM), 0.7 * SPECTRUM, cv2.INTER_LINEAR)[:360, 12:]
     strength = rays @ np.linspace(0.3, 1, rays.shape[1])
     ridges = strength / (ndimage.median_filter(strength, 31, mode="wrap") + 1e-9)
-    peaks = signal.find_peaks(np.pad(ridges, 20, "wrap"), RIDGE, distance=10)[0] - 20
-    found = sorted((peak for peak in peaks if 0 <= peak < 360), key=lambda peak: -ridges[peak])[:2]
+    peaks = np.flatnonzero((ridges > RIDGE) & (ridges == ndimage.maximum_filter1d(ridges, 21, mode="wrap")))
+    found = peaks[np.argsort(-ridges[peaks])[:2]]
     axes = [axis for axis in (0, 180) if all(abs((axis - peak + 180) % 360 - 180) > 8 for peak in found)]
     return [float(np.radians(index / 2 + 90)) for index in (*found, *axes)]
 

@@ -16,7 +16,7 @@ from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
 from roomwright.inference.removal.skirting import on_skirting
-from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize, within
+from roomwright.inference.removal.smooth import distance_from, low_pass, membrane, resize, spline, within
 from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
@@ -30,7 +30,8 @@ FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, an
 HALO = 1 / 192  # of the panorama's width
 SEAM_LIMIT = 0.1
 PATTERN_FOUND, PATTERN_LOST = 0.5, 0.9  # shares of the detail at the rim that the patches miss
-FORECAST_SHARE, FORECAST_BLUR = 0.3, 2.5  # the blur is in the network's pixels
+FORECAST_SHARE, LIGHT_SHARE = 0.0, 0.8
+LIGHT_CELL, LIGHT_BLUR, MAX_CELLS = 0.05, 1.2, 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,14 +112,13 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     cloth = Cloth(detail, light, hole, known, usable, guides, expected)
     filled = quilt(cloth, scale, photo.variant, photo.device, part(progress, 0.3, 0.85)) + colours
     filled -= detail
-    for own in joints:
-        filled += own.lacking(filled)
     doubt = _doubt(colours[rim] - filled[rim], detail[rim])
     del cloth, detail
-    if photo.forecast and doubt:
-        blur = FORECAST_BLUR * width / photo.forecast.colours.shape[1] / step
-        wanted = photo.coarse_at(photo.forecast.colours, u, v) - resize(filled, u.shape)
-        filled += resize(doubt * low_pass(wanted, resize(hole.astype(np.float32), u.shape) > 0, blur), shape)
+    if doubt:
+        forecast = photo.forecast and photo.coarse_at(photo.forecast.colours, u, v)
+        _relight(filled, colours, forecast, hole, known, doubt, PATCH * scale)
+    for own in joints:
+        filled += own.lacking(filled)
     progress(0.9, "Filling")
     match_grain(filled, colours, hole, usable, PATCH * scale)
     filled += _seam_correction(within(colours - filled, rim), rim, scale)
@@ -129,10 +129,35 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     return PlaneFill(sheet, filled, None)
 
 
+def _relight(
+    filled: np.ndarray, colours: np.ndarray, forecast: np.ndarray | None, hole: np.ndarray, known: np.ndarray,
+    doubt: float, patch: float,
+) -> None:  # fmt: skip
+    """Patches bring blotches of their own. The rim and the forecast know the light better."""
+    left, top, wide, high = cv2.boundingRect(hole.view(np.uint8))
+    cell = max(LIGHT_CELL * patch, np.sqrt(wide * high / MAX_CELLS), 1)
+    margin = int(5 * cell)
+    box = np.s_[max(top - margin, 0) : top + high + margin, max(left - margin, 0) : left + wide + margin]
+    shape = tuple(max(round(side / cell), 3) for side in hole[box].shape)
+    weights, inside = (resize(mask[box].astype(np.float32), shape) for mask in (known, hole))
+    if not weights.any():
+        return
+    means = resize(within(colours[box], known[box]), shape) / (weights[..., None] + 1e-6)
+    light = spline(means, weights)
+    if forecast is not None:
+        ratio = np.divide(forecast.shape[:2], hole.shape)
+        middle = np.array([top + high / 2, left + wide / 2])
+        rows, columns = ((np.linspace(*own.indices(side)[:2], 2 * count + 1)[1::2]) * r - 0.5 for own, side, count, r in zip(box, hole.shape, shape, ratio))
+        seen = cv2.remap(cv2.GaussianBlur(forecast, (0, 0), 0.4 * cell * ratio[0]), *np.meshgrid(np.float32(columns), np.float32(rows)), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        light += FORECAST_SHARE * (seen - light)
+    lacking = low_pass(light - resize(filled[box], shape), inside > 0, LIGHT_BLUR)
+    filled[box] += cv2.resize(doubt * lacking, hole[box].shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+
 def _doubt(missed: np.ndarray, detail: np.ndarray) -> float:
     """How far the forecast overrules the patches: hardly at all where they continue a pattern as it meets the rim."""
     unexplained = np.abs(missed).sum() / (np.abs(detail).sum() + 1e-6)
-    return FORECAST_SHARE * float(np.clip((unexplained - PATTERN_FOUND) / (PATTERN_LOST - PATTERN_FOUND), 0, 1))
+    return LIGHT_SHARE * float(np.clip((unexplained - PATTERN_FOUND) / (PATTERN_LOST - PATTERN_FOUND), 0, 1))
 
 
 def _search_scale(area: np.ndarray, share: float) -> int:

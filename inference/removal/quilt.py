@@ -17,10 +17,11 @@ PATCH = 36
 CORE = 18
 ALIGNED_AT = 8  # pixels to one of the small copy; beyond that, patches are aligned on a reduced one
 HINT_WEIGHT = 0.7
+OVERLAP = 2.0
 QUIET = 0.012
-NOVELTY_COST = 1.5
+NOVELTY_COST = 0.3
 VARIANT_WHIM = 4.0
-GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 30.0, 0.12, 0.25
+GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 30.0, 0.3, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +196,7 @@ class _Quilter:
         patch = self._source[window(row + top * scale, column + left * scale, high, wide)]
         own = window((place[0] + top) * scale, (place[1] + left) * scale, high, wide)
         gaps = resize(gaps[top : top + high, left : left + wide], patch.shape[:2])
-        share = np.where(self._placed[own], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5)
+        share = np.where(self._placed[own], np.clip(0.5 + (1.5 - gaps) / OVERLAP, 0, 1), gaps < 2.5)
         self._fill[own] = cv2.blendLinear(patch, self._fill[own], share, 1 - share)
         self._placed[own] |= gaps < 2.5
         fresh = (gaps < 0.5) & (self._settled[own] == 0)

@@ -2,6 +2,10 @@
 
 import cv2
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+TENSION = 0.15
 
 
 def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -37,6 +41,20 @@ def _membrane(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
     for _ in range(int(np.clip(4e5 / weights.size, 1, 24))):
         field = cv2.blur(field, (3, 3), borderType=cv2.BORDER_REPLICATE) * loose + held
     return field
+
+
+def spline(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A thin plate under tension through small images of values and their weights. Unlike a membrane, it keeps slopes."""
+    height, width = weights.shape
+
+    def steps(count: int) -> sparse.sparray:
+        difference = sparse.eye_array(count - 1, count, k=1) - sparse.eye_array(count - 1, count)
+        return difference.T @ difference
+
+    laplacian = sparse.kronsum(steps(width), steps(height))
+    system = sparse.diags_array(4 * weights.ravel() + 1e-9) + TENSION * laplacian + laplacian @ laplacian
+    solver = splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    return solver.solve(4.0 * (weights[..., None] * values).reshape(weights.size, -1)).astype("f4").reshape(values.shape)
 
 
 def low_pass(values: np.ndarray, known: np.ndarray, sigma: float) -> np.ndarray:
