@@ -1,6 +1,8 @@
 """Others' pretrained models, from Hugging Face by name or from a folder that the user chooses."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,8 @@ import torch
 from roomwright.inference.progress import Progress, silent
 from roomwright.scene.errors import RoomwrightError
 
-FILES = ("config.json", "model.safetensors")
+WEIGHTS_FILE = "model.safetensors"
+FILES = ("config.json", WEIGHTS_FILE)
 FOLDER_VARIABLE = "ROOMWRIGHT_MODELS"
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
@@ -26,14 +29,21 @@ def standardised(images: torch.Tensor) -> torch.Tensor:
     return (images - mean) / deviation
 
 
-def load_pretrained(name: str, architecture: str, device: torch.device, progress: Progress = silent) -> Any:
-    """Frozen, and loaded once. `architecture` names a class of transformers."""
+@contextmanager
+def loading(name: str, progress: Progress) -> Iterator[Path]:
+    """The model's folder. Whatever goes wrong in reading it is told as that model's fault."""
     folder = _find(name, progress)
     progress(1.0, "Loading the model")
     try:
-        return _loaded(folder, architecture, device)
+        yield folder
     except Exception as error:  # transformers, safetensors and json each have their own
         raise RoomwrightError(f"The model in {folder} can't be loaded: {str(error)[:200]}") from error
+
+
+def load_pretrained(name: str, architecture: str, device: torch.device, progress: Progress = silent) -> Any:
+    """Frozen, and loaded once. `architecture` names a class of transformers."""
+    with loading(name, progress) as folder:
+        return _loaded(folder, architecture, device)
 
 
 @cache

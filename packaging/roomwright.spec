@@ -19,7 +19,7 @@ MODELS = (backbone.NAME, selecting.SAM)
 # Ours, and the parts of others' that are imported by name.
 PACKAGES = (
     *(f"roomwright.{name}" for name in ("app", "inference", "scene", "widgets")),
-    *(f"transformers.models.{name}" for name in ("auto", "dinov2", "sam2", "sam2_video")),
+    *(f"transformers.models.{name}" for name in ("auto", "sam2", "sam2_video")),
     "ifcopenshell.api",
 )
 MODULES = ("matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg", "ifcopenshell.express.rules.IFC4", "vispy.app.backends._pyside6")

@@ -27,7 +27,7 @@ RELIT_REACH = 1 / 12  # of the width: half a metre, on a surface that is a metre
 
 def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: bool, progress: Progress) -> Patch:
     """Without synthesis, the hole takes the forecast as it is. The work goes tile by tile, which bounds its memory."""
-    region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * photo.planes.width))
+    region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * photo.width))
     hole, before = region.cut(mask), region.cut(photo.pixels)
     after = before.copy()
     corners = product(range(0, region.height, TILE_ROWS), range(0, region.width, TILE_COLUMNS))
@@ -43,7 +43,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         _side_by_side(one, windows, np.ones(len(windows)), report)
 
     if photo.forecast and not keep_shadows:
-        repaint(partial(_relit, photo.forecast, photo.planes.width), part(progress, 0, 0.1))
+        repaint(partial(_relit, photo.forecast, photo.width), part(progress, 0, 0.1))
     if synthesises:
         scratch = _blanked(photo, region, after, hole)
         fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
@@ -52,7 +52,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         draw_skirting(photo, scratch.pixels, region)
         after = region.cut(scratch.pixels)
     elif forecast := photo.forecast:
-        repaint(partial(_as_forecast, forecast, photo.planes.width), part(progress, 0.1, 1))
+        repaint(partial(_as_forecast, forecast, photo.width), part(progress, 0.1, 1))
     return Patch(region, after, before, hole)
 
 
@@ -108,7 +108,7 @@ def _plane_fills(
     indices, counts = indices[np.argsort(-counts)].tolist(), -np.sort(-counts)
 
     def filled(index: int, report: Progress) -> PlaneFill | None:
-        rays = sphere.directions(u[seen == index], v[seen == index], photo.planes.width)
+        rays = sphere.directions(u[seen == index], v[seen == index], photo.width)
         return fill_plane(photo, index, rays, not keep_shadows, report)
 
     return dict(zip(indices, _side_by_side(filled, indices, counts, progress), strict=True))
@@ -118,7 +118,7 @@ def _synthesised(
     photo: Photo, region: Region, fills: dict[int, PlaneFill | None], tile: Region, pixels: np.ndarray, hole: np.ndarray
 ) -> np.ndarray | None:
     """A tile's logarithms, with the hole filled and what is left of the shadows lifted. None if nothing changes."""
-    width, u, v = photo.planes.width, tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
+    width, u, v = photo.width, tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
     glance = sphere.directions(u[:, ::GLANCE], v[::GLANCE], width)
     shadows = (fill.seen(fill.shadow, glance) for fill in fills.values() if fill and fill.shadow is not None)
     if not (hole.any() or any(shadow.any() for shadow in shadows)):
@@ -172,8 +172,8 @@ def _fading_rim(region: Region, tile: Region, shape: tuple[int, ...]) -> np.ndar
 
 def _typical_colour(photo: Photo, index: int) -> np.ndarray:
     """For a plane that is wholly hidden: the colour of the planes of its kind, or failing that of the whole room."""
-    step = max(photo.planes.width // 256, 1)
-    rows, columns = np.ogrid[: photo.hidden.shape[0] : step, : photo.planes.width : step]
+    step = max(photo.width // 256, 1)
+    rows, columns = np.ogrid[: photo.hidden.shape[0] : step, : photo.width : step]
     surfaces = np.array([plane.surface for plane in photo.planes.planes])
     shown = photo.hidden[::step, ::step] == 0
     alike = shown & (surfaces[photo.planes.seen_at(columns, rows)] == surfaces[index])

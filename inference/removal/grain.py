@@ -4,20 +4,20 @@ import cv2
 import numpy as np
 
 from roomwright.inference.removal.logarithms import brightness
-from roomwright.inference.removal.smooth import low_pass, resize
+from roomwright.inference.removal.smooth import box_round, low_pass, resize
 
 FINE = 5  # pixels
 GAINS = (0.6, 1.7)
-CELLS = 96
+CELLS = 128
 
 
 def match_grain(filled: np.ndarray, colours: np.ndarray, hole: np.ndarray, bare: np.ndarray, patch: float) -> None:
     """Patches overlap, and come from nearer or further off, so they are seldom as sharp as their surroundings."""
-    left, top, wide, high = cv2.boundingRect(hole.view(np.uint8))
-    margin = int(patch / 3)
-    box = np.s_[max(top - margin, 0) : top + high + margin, max(left - margin, 0) : left + wide + margin]
-    shape = tuple(max(round(side * min(CELLS / max(wide, high), 0.5)), 2) for side in hole[box].shape)
-    made, seen = (grey - cv2.GaussianBlur(grey, (9, 9), 1.7) for grey in (brightness(filled[box]), brightness(colours[box])))
+    box = box_round(hole, int(patch / 3))
+    shape = tuple(max(round(side * min(CELLS / max(hole[box].shape), 0.5)), 2) for side in hole[box].shape)
+    made, seen = (
+        grey - cv2.GaussianBlur(grey, (9, 9), 1.7) for grey in (brightness(filled[box]), brightness(colours[box]))
+    )
     strengths = []
     for grain, area in ((made, hole[box]), (seen, bare[box])):
         inner = cv2.erode(area.view(np.uint8), np.ones((FINE, FINE), np.uint8))

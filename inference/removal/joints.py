@@ -120,7 +120,9 @@ class Joints:
 
     def _best_slopes(self, grey: np.ndarray) -> np.ndarray:
         """Neither the layout nor the tiler is exact, so each line may lean a little."""
-        scores = np.array([_across(self._sampled(grey, slope).sum(axis=0) ** 2, 3 * self._sigmas[0]) for slope in SLOPES])
+        scores = np.array(
+            [_across(self._sampled(grey, slope).sum(axis=0) ** 2, 3 * self._sigmas[0]) for slope in SLOPES]
+        )
         scores = scores / (scores.max(axis=0) + NOISE**2) - 0.03 * np.abs(SLOPES / SLOPES[-1])[:, None, None]
         odds = np.exp(40 * (scores - scores.max(axis=0)))
         return np.tensordot(SLOPES, odds, 1) / odds.sum(axis=0)

@@ -39,7 +39,11 @@ class Photo:
     variant: int
     device: str | None
 
+    @property
+    def width(self) -> int:
+        return self.planes.width
+
     def coarse_at(self, image: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """A smaller panorama, at the photograph's pixels (u, v)."""
-        ratio = image.shape[1] / self.planes.width
+        ratio = image.shape[1] / self.width
         return sphere.sample(image, (u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5)

@@ -17,7 +17,6 @@ PATCH = 36
 CORE = 18
 ALIGNED_AT = 8  # pixels to one of the small copy; beyond that, patches are aligned on a reduced one
 HINT_WEIGHT = 0.7
-OVERLAP = 2.0
 QUIET = 0.012
 NOVELTY_COST = 0.3
 VARIANT_WHIM = 4.0
@@ -29,6 +28,7 @@ class Cloth:
     """`detail` and `light` are logarithms of colour, which add up to the picture. `light` and `guides` may be smaller.
 
     `known` pixels are to be continued, and `usable` ones may be copied. A patch and its place should agree in `guides`.
+    `box` lies round the hole. Over it, `expected` has the detail that the hole is thought to hold, and the belief in that.
     """
 
     detail: np.ndarray
@@ -37,17 +37,18 @@ class Cloth:
     known: np.ndarray
     usable: np.ndarray
     guides: np.ndarray
+    box: tuple[slice, slice]
     expected: np.ndarray | None
 
 
 def quilt(cloth: Cloth, scale: int, variant: int, device: str | None, progress: Progress) -> np.ndarray:
-    """The detail, continued through the hole and a little beyond. A patch is PATCH * `scale` pixels wide."""
+    """Over the box: the detail, continued through the hole and a little beyond. A patch is PATCH * `scale` pixels wide."""
     quilter = _Quilter(cloth, scale, variant, device)
     total = quilter.waiting.sum()
     while quilter.waiting.any():
         progress(1 - quilter.waiting.sum() / total, "Filling")
         quilter.place_patch()
-    return quilter.result()
+    return quilter.result()[cloth.box].copy()
 
 
 def _squared_difference(template: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
@@ -86,9 +87,11 @@ class _Quilter:
         # The canvas serves only to align patches, for which one channel does.
         canvas, self._hints = within(cloth.detail, cloth.known), np.zeros(small, np.float32)
         if cloth.expected is not None:
-            hinted = within(cloth.expected, cloth.hole)
-            canvas += hinted[..., :3]
-            self._hints = HINT_WEIGHT * np.minimum(reduced(padded(hinted[..., 3])), 1)
+            hinted, beliefs = within(cloth.expected, cloth.hole[cloth.box]), np.zeros(self._size, np.float32)
+            canvas[cloth.box] += hinted[..., :3]
+            beliefs[cloth.box] = hinted[..., 3]
+            self._hints = HINT_WEIGHT * np.minimum(reduced(padded(beliefs)), 1)
+            del hinted, beliefs
         canvas = padded(canvas)
         self._small_canvas, self._canvas = described(canvas), cv2.extractChannel(canvas, 1)
         del canvas
@@ -175,7 +178,9 @@ class _Quilter:
             )
             for image in (around, self._canvas[window], self._settled[window])
         )
-        settled = settled + 2 * resize(self._hints[tuple(slice(s.start // scale, s.stop // scale) for s in window)], settled.shape)
+        settled = settled + 2 * resize(
+            self._hints[tuple(slice(s.start // scale, s.stop // scale) for s in window)], settled.shape
+        )
         context = settled * np.exp(-resize(gaps, settled.shape) / 5)
         kernel, offset = _squared_difference(canvas[..., None], context / max(context.sum(), 1e-6))
         errors = cv2.matchTemplate(cv2.merge([grey * grey, grey]), kernel, cv2.TM_CCORR) + offset
@@ -196,7 +201,7 @@ class _Quilter:
         patch = self._source[window(row + top * scale, column + left * scale, high, wide)]
         own = window((place[0] + top) * scale, (place[1] + left) * scale, high, wide)
         gaps = resize(gaps[top : top + high, left : left + wide], patch.shape[:2])
-        share = np.where(self._placed[own], np.clip(0.5 + (1.5 - gaps) / OVERLAP, 0, 1), gaps < 2.5)
+        share = np.where(self._placed[own], np.clip(1.25 - gaps / 2, 0, 1), gaps < 2.5)
         self._fill[own] = cv2.blendLinear(patch, self._fill[own], share, 1 - share)
         self._placed[own] |= gaps < 2.5
         fresh = (gaps < 0.5) & (self._settled[own] == 0)

@@ -37,6 +37,11 @@ class Sheet:
         t, s = (np.arange(side, dtype=np.float32) * self.step for side in self.shape)
         return self.plane.points(s[None] + float(self.low[0]), t[:, None] + float(self.low[1]))
 
+    def reduced(self, step: int) -> Sheet:
+        """The same area, with one pixel for each square of `step`."""
+        shape = -(-self.shape[0] // step), -(-self.shape[1] // step)
+        return Sheet(self.plane, self.low + self.step * (step - 1) / 2, self.step * step, shape)
+
     def pixels(self, width: int) -> tuple[np.ndarray, np.ndarray]:
         """Where each pixel lies in a panorama of that width."""
         x, y, z = self.points()

@@ -53,7 +53,7 @@ class _Strip:
 
     @staticmethod
     def of(pixels: np.ndarray, photo: Photo) -> _Strip:
-        width = photo.planes.width
+        width = photo.width
         heights = np.linspace(*STRIP, int(np.clip(width / 11, 96, 512)), dtype=np.float32)
         columns = ((np.arange(COLUMNS * SAMPLES_IN_COLUMN) + 0.5) * width / COLUMNS / SAMPLES_IN_COLUMN).astype(int)
         u, v = np.broadcast_arrays(columns.astype(np.float32), _rows(photo.planes, columns, heights[:, None]))
@@ -104,12 +104,14 @@ def _unfitness(photo: Photo, strip: _Strip, board: np.ndarray) -> np.ndarray:
     edges = _edges(strip.colours, 2)[board]
     across = np.abs(_along(edges)).sum(axis=(0, 2))
     along = _along(np.abs(edges - np.roll(edges, 1, axis=1)).sum(axis=(0, 2))[None], STRETCH + 1)[0]
-    columns = (np.arange(COLUMNS) + 0.5) * photo.planes.width / COLUMNS
+    columns = (np.arange(COLUMNS) + 0.5) * photo.width / COLUMNS
     v = _rows(photo.planes, columns.astype(int), np.float32([[0.0], [0.06], [0.12]]))
     things = photo.coarse_at(photo.things, *np.broadcast_arrays(columns.astype(np.float32), v)).mean(axis=0)
     # The odds of what is removed spill over its edge.
     furniture = np.where(strip.hidden.any(axis=0), 1, things[:, 0])
-    return 1.5 * along / (across + 0.1) + 2 * ndimage.minimum_filter1d(furniture, HALO, mode="wrap") + 0.8 * things[:, 1]
+    return (
+        1.5 * along / (across + 0.1) + 2 * ndimage.minimum_filter1d(furniture, HALO, mode="wrap") + 0.8 * things[:, 1]
+    )
 
 
 def _unlikeness(ends: np.ndarray, columns: np.ndarray, column: int) -> np.ndarray:
@@ -168,7 +170,7 @@ def _paint(
     trust: np.ndarray,
 ) -> None:  # fmt: skip
     """The fill keeps its texture, as far as the wall's foot has any, and takes the profile for its mean."""
-    heights, width = strip.heights, photo.planes.width
+    heights, width = strip.heights, photo.width
     have = _along(strip.colours)
     broad = ndimage.gaussian_filter1d(wanted, len(heights) / 40, axis=0)
     strength = ndimage.maximum_filter1d(largest_channel(wanted - broad), len(heights) // 30, axis=0) ** 2
@@ -199,7 +201,9 @@ def _paint(
     seen = 1 - np.tan(sphere.latitude(rows, width // 2)) / _slopes(photo.planes, columns)
     x, y = np.broadcast_arrays((columns + 0.5) * COLUMNS / width + 0.5, (seen - heights[0]) / (heights[1] - heights[0]))
     drawn, weight = (
-        cv2.remap(cv2.copyMakeBorder(image, 0, 0, 1, 1, cv2.BORDER_WRAP), np.float32(x), np.float32(y), cv2.INTER_LINEAR)
+        cv2.remap(
+            cv2.copyMakeBorder(image, 0, 0, 1, 1, cv2.BORDER_WRAP), np.float32(x), np.float32(y), cv2.INTER_LINEAR
+        )
         for image in (grid, weights)
     )
     old = to_logarithms(pixels[rows, columns])

@@ -17,6 +17,11 @@ def distance_from(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3)
 
 
+def box_round(mask: np.ndarray, margin: int) -> tuple[slice, slice]:
+    left, top, wide, high = cv2.boundingRect(mask.view(np.uint8))
+    return np.s_[max(top - margin, 0) : top + high + margin, max(left - margin, 0) : left + wide + margin]
+
+
 def within(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """Zero elsewhere."""
     return cv2.copyTo(values, mask.view(np.uint8))
@@ -54,7 +59,9 @@ def spline(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     laplacian = sparse.kronsum(steps(width), steps(height))
     system = sparse.diags_array(4 * weights.ravel() + 1e-9) + TENSION * laplacian + laplacian @ laplacian
     solver = splu(system.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-    return solver.solve(4.0 * (weights[..., None] * values).reshape(weights.size, -1)).astype("f4").reshape(values.shape)
+    return (
+        solver.solve(4.0 * (weights[..., None] * values).reshape(weights.size, -1)).astype("f4").reshape(values.shape)
+    )
 
 
 def low_pass(values: np.ndarray, known: np.ndarray, sigma: float) -> np.ndarray:

@@ -15,7 +15,7 @@ from roomwright.scene.sight import Surface
 from roomwright.training.augment import Grade, Stretch, blobs, stains
 from roomwright.training.pictures.labelled import WIDTH, read_picture
 
-ZOOMS = (512, 512, 640, 768, 1024, 1024)
+ZOOMS = (512, 512, 512, 768, 1024, 1024)
 KINDS = {"emptied": 0.27, "thinned": 0.3, "empty": 0.18, "cut": 0.25}
 
 

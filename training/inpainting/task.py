@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from roomwright import resources
 from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig, as_logarithms
@@ -16,6 +18,8 @@ from roomwright.training.pictures import PictureTask
 from roomwright.training.settings import Folders, PictureSettings
 from roomwright.training.task import Batch, as_batch, started
 
+SHADOW_BIAS = 1.8
+
 
 @dataclass(frozen=True)
 class InpaintingSettings(PictureSettings, GeneratorConfig):
@@ -27,6 +31,7 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
     photograph_share: float = 0.12
     weight_decay: float = 0.01
     pixel_weight: float = 20.0
+    shadow_weight: float = 40.0
     perceptual_weight: float = 0.1
     style_weight: float = 5.0
     adversarial_weight: float = 0.1
@@ -39,13 +44,13 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
 
 
 class Adversaries(nn.Module):
-    def __init__(self, generator: nn.Module) -> None:
+    def __init__(self, generator: nn.Module, has_critic: bool) -> None:
         super().__init__()
-        self.generator, self.critic = generator, Critic()
+        self.generator, self.critic = generator, Critic() if has_critic else None
 
-    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, ...]:
         logarithms = self.generator(view)
-        return logarithms, *self.critic(_colours(logarithms), goal, view.hole[:, None].float())
+        return logarithms, *(self.critic(_colours(logarithms), goal, view.hole[:, None].float()) if self.critic else ())
 
 
 def _colours(logarithms: Tensor) -> Tensor:
@@ -63,7 +68,7 @@ class InpaintingTask(PictureTask):
         self.config = GeneratorConfig(settings.width, settings.boundaries, settings.plane_aware)
 
     def network(self) -> nn.Module:
-        return Adversaries(started(Generator(self.config), self._start))
+        return Adversaries(started(Generator(self.config), self._start), self._settings.adversarial_weight > 0)
 
     def shipped(self, network: nn.Module) -> nn.Module:
         return network.get_submodule("generator")
@@ -73,7 +78,7 @@ class InpaintingTask(PictureTask):
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         settings, hole, goal = self._settings, batch["hole"], _colours(as_logarithms(batch["goal"]))
-        logarithms, fooling, judging = network(_view(batch), goal)
+        logarithms, *contest = network(_view(batch), goal)
         made = _colours(logarithms)
         errors = (made - goal).abs().mean(dim=1)
         # Between counting every pixel alike and every hole alike.
@@ -84,12 +89,20 @@ class InpaintingTask(PictureTask):
             # Under L1 alone, a shadow that is there less than half the time is never lifted.
             "squares": settings.pixel_weight * ((errors * errors).mean(dim=(1, 2)) + 1e-5).sqrt().mean(),
         }
+        # A shadow that stays gives the edit away, where a little too much light does not.
+        excess = F.avg_pool2d((made - goal).mean(dim=1) * ~hole, 2)
+        shade = torch.where(excess < 0, -SHADOW_BIAS * excess, excess)
+        terms["shadows"] = settings.shadow_weight * (shade.square().mean(dim=(1, 2)) + 1e-5).sqrt().mean()
         if settings.perceptual_weight or settings.style_weight:
             perceptual, style = feature_losses(made, goal)
             terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
         # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
-        contest = {"fooling": settings.adversarial_weight * fooling, "judging": settings.critic_weight * judging}
-        return terms | contest if network.training else terms
+        if contest and network.training:
+            terms |= {
+                "fooling": settings.adversarial_weight * contest[0],
+                "judging": settings.critic_weight * contest[1],
+            }
+        return terms
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
         made = (255 * _colours(self.shipped(network)(_view(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()

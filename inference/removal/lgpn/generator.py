@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from roomwright.inference.removal.lgpn import guides
-from roomwright.inference.removal.lgpn.guides import GUESSES, PLANES, View
+from roomwright.inference.removal.lgpn.guides import GUESSES, LOCAL, PLANES, UNSHADED, View
 from roomwright.inference.removal.logarithms import BLACK_LEVEL
 
 DILATIONS = (1, 2, 4, 8, 16, 8, 4, 2)
@@ -81,7 +81,7 @@ class Generator(nn.Module):
     def __init__(self, config: GeneratorConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.full, self.halved = _conv(18 + 3 * GUESSES, width, 1), _conv(width, 2 * width, 4, 2)
+        self.full, self.halved = _conv(19 + 3 * GUESSES, width, 1), _conv(width, 2 * width, 4, 2)
         self.backbone = nn.Sequential(
             _conv(2 * width, 4 * width, 4, 2), *(DilatedBlock(4 * width, d) for d in DILATIONS)
         )
@@ -94,7 +94,7 @@ class Generator(nn.Module):
             nn.Sequential(nn.Conv2d(own, own // 2, 1), nn.Upsample(scale_factor=2, mode="bilinear"))
             for own in (4 * width, 2 * width)
         )
-        last = nn.Conv2d(width, GUESSES + 7, 1)
+        last = nn.Conv2d(width, GUESSES + 9, 1)
         for parameter in last.parameters():
             nn.init.zeros_(parameter)
         self.finish = nn.Sequential(_conv(width, width), last)
@@ -106,7 +106,7 @@ class Generator(nn.Module):
             known, ids = ~view.hole[:, None], guides.plane_ids(view) * self.config.boundaries
             colours, relight = as_logarithms(view.image) * known, view.relight.float()[:, None, None, None]
             fills, doubts = guides.guesses(view, colours, known.float(), ids, self.config.boundaries)
-            first = torch.where(known, colours, fills[:, 1])
+            first = torch.where(known, colours, fills[:, LOCAL])
             # Differences are small, and are shown apart so that half precision keeps them.
             shown = [first + 0.8, (4 * (fills - first[:, None])).flatten(1, 2), doubts]
             lines = guides.boundary_lines(view, ids) * self.config.boundaries
@@ -124,7 +124,7 @@ class Generator(nn.Module):
         x, styles = self.backbone(halved), self.style and self.style(first + 0.8, known.float(), planes[0])
         for block, up, own, skipped in zip(self.blocks, self.ups, planes, (halved, full), strict=True):
             x = up(block(x, styles, own) if self.style else block(x)).to(skipped.dtype) + skipped
-        choice, change, gain, shade = self.finish(x).float().split([GUESSES, 3, 3, 1], dim=1)
+        choice, change, gain, shade = self.finish(x).float().split([GUESSES, 3, 3, 3], dim=1)
         fill = ((3 * choice).softmax(dim=1)[:, :, None] * fills).sum(dim=1) + 0.1 * change
-        lift = 0.1 * gain + shade * (fills[:, 2] - fills[:, 1])
+        lift = 0.1 * gain + (shade[:, :, None] * (fills[:, UNSHADED] - fills[:, [LOCAL]])).sum(dim=1)
         return torch.where(known, colours + lift * relight, fill)
