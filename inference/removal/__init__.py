@@ -9,6 +9,7 @@ import numpy as np
 from roomwright.inference.devices import falls_back_to_cpu
 from roomwright.inference.panorama.level import level_copy, levelling_of
 from roomwright.inference.progress import Progress, part, silent
+from roomwright.inference.removal.bare import without_halo
 from roomwright.inference.removal.compose import fill_patch
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.selecting import loose_furniture, surface_odds
@@ -70,7 +71,8 @@ def removal_patch(
     things, expected = np.zeros((1, 2, 3), np.float32), None
     if synthesises:
         odds = surface_odds(level, device, part(progress, 0, 0.2))
-        things = np.dstack([odds[..., Surface.FURNITURE], odds[..., FITTINGS].sum(axis=2), odds[..., Surface.WALL]])
+        kinds = odds[..., Surface.FURNITURE], odds[..., FITTINGS].sum(axis=2), odds[..., Surface.WALL]
+        things = without_halo(np.dstack(kinds), mask)
     if recipe.method != "synthesis":
         progress(0.2, "Predicting the empty room")
         from roomwright.inference.removal.lgpn.forecast import forecast

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from roomwright.inference.removal.logarithms import largest_channel
-from roomwright.inference.removal.smooth import distance_from, low_pass
+from roomwright.inference.removal.smooth import distance_from, low_pass, resize
 
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 MAJORITY = 0.8
+HALO = 1.2  # in the network's pixels
 NOVEL, FAINTEST_EDGE = 2.2, 0.012  # an edge is novel at this many times the strength of those round the hole
 SPECK, MANY_SPECKS = 0.2, 8
 FEWEST_PIXELS = 30
@@ -23,10 +24,14 @@ class Parts(NamedTuple):
     usable: np.ndarray
 
 
-def bare_parts(colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, hole: np.ndarray, patch: float) -> Parts:
-    """`furniture` is the odds of it, and `patch` the width of a patch."""
+def bare_parts(
+    colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, hole: np.ndarray, distances: np.ndarray, patch: float
+) -> Parts:
+    """`furniture` is the odds of it, `distances` are from the camera, and `patch` is the width of a patch."""
     gaps = distance_from(hole)
     rim = gaps < max(patch / 12, 2)
+    if rim[shown].any():  # thinned where the sheet is stretched, so that it counts as it does in the photograph
+        rim &= np.random.default_rng(0).random(rim.shape) < (np.percentile(distances[rim & shown], 10) / distances) ** 2
     fixed, usable = _without_furniture(colours, shown, furniture, rim, patch)
     known = fixed & ~_minority(colours, fixed & rim, patch)
     known &= _joined_to_rim(colours, known, gaps, patch)
@@ -35,15 +40,17 @@ def bare_parts(colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, ho
     return Parts(fixed, known, usable & known)
 
 
-def without_halo(things: np.ndarray, known: np.ndarray, hole: np.ndarray, reach: float) -> np.ndarray:
+def without_halo(things: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The network's odds spill over the edge of what is removed, so near it they are taken from further off."""
-    clear = known & (distance_from(hole) > reach)
-    if clear.sum() < FEWEST_PIXELS:
-        return things
-    carried = low_pass(things, clear, reach / 3)
-    for channel in (0, 2):
-        np.minimum(carried[..., channel], things[..., channel], out=carried[..., channel])
-    return cv2.copyTo(things, clear.view(np.uint8), carried)
+    step, width = max(mask.shape[1] // 1024, 1), things.shape[1]
+    hole, things = (
+        cv2.copyMakeBorder(image, 0, 0, width // 4, width // 4, cv2.BORDER_WRAP)
+        for image in (resize(mask[::step, ::step].astype(np.float32), things.shape), things)
+    )
+    clear = distance_from(hole > 0.05) > HALO
+    carried = low_pass(things, clear, 0.7) if clear.any() else things
+    np.minimum(carried[..., 0], things[..., 0], out=carried[..., 0])
+    return cv2.copyTo(things, clear.view(np.uint8), carried)[:, width // 4 :][:, :width].copy()
 
 
 def _without_furniture(
@@ -52,7 +59,7 @@ def _without_furniture(
     """What is probably no furniture, and what is surely none."""
     # What most of the rim looks like is the surface, whatever its class.
     alike, share = _like_most(cv2.blur(colours, (5, 5)), shown & rim, 1)
-    furniture = furniture * ~(alike & (share > SURROUNDING_SHARE))
+    furniture = furniture * ~(alike & (share > SURROUNDING_SHARE) & ((furniture < 0.75) | (share > 0.9)))
     bare = shown & (furniture < 0.25)
     # A hole within a patterned rug or a bed is filled from that.
     if (bare & rim).sum() < 0.15 * (shown & rim).sum() or bare.sum() < FEWEST_PIXELS:

@@ -7,7 +7,7 @@ import numpy as np
 
 from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal import light
-from roomwright.inference.removal.bare import FEWEST_PIXELS, Parts, bare_parts, without_halo
+from roomwright.inference.removal.bare import FEWEST_PIXELS, Parts, bare_parts
 from roomwright.inference.removal.grain import match_grain
 from roomwright.inference.removal.joints import Joints, joint_angles
 from roomwright.inference.removal.logarithms import to_logarithms
@@ -24,9 +24,8 @@ PATCH_SHARE, SOURCE_SHARE = 0.8, 0.9
 LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS, MAX_SMOOTH_PIXELS = 110_000, 200_000
 MAX_PATCHES = 120
-CORNICE = 0.14
+CORNICE, SHARPNESS_GUIDE = 0.14, 0.5
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
-HALO = 1 / 192  # of the panorama's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +62,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         return None
     progress(0.1, "Filling")
     sheet, colours, hole, shown, few = view.sheet, view.colours, view.hole, view.shown, view.few
-    things = photo.coarse_at(photo.things, *view.places)
-    furniture, fittings, wall = cv2.split(without_halo(things, shown[few], hole[few], HALO * photo.width / few[0].step))
+    furniture, fittings, wall = cv2.split(photo.coarse_at(photo.things, *view.places))
     if sheet.plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
     is_plain = resize(fittings, hole.shape) < 0.5
@@ -77,7 +75,9 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         forecast = None if forecast is None else forecast - bands[few[0]]
 
     scale = _search_scale(hole, PATCH_SHARE)
-    small = bare_parts(colours[few].copy(), shown[few], furniture, hole[few], PATCH * scale / few[0].step)
+    guides = resize(_guides(photo, sheet), fittings.shape)
+    distances = np.exp(guides[..., 1] / SHARPNESS_GUIDE)
+    small = bare_parts(colours[few].copy(), shown[few], furniture, hole[few], distances, PATCH * scale / few[0].step)
     parts = Parts(*(shown & (resize((shown[few] & ~own).astype(np.float32), hole.shape) < 0.2) for own in small))
     progress(0.2, "Filling")
     shadows = Shadows(hole, parts.usable & is_plain, sheet.step) if lift_shadows else None
@@ -90,7 +90,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         parts = parts._replace(usable=chosen) if chosen.sum() > 100 else parts
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(parts.usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
-    guides = np.dstack([resize(_guides(photo, sheet), fittings.shape), FITTING_GUIDE * fittings])
+    guides = np.dstack([guides, FITTING_GUIDE * fittings])
     filled = _filled(photo, view, hole, parts, is_plain, guides, forecast, scale, part(progress, 0.25, 0.95))
     shadow = shadows and np.dstack([core.astype(np.float32), shadows.lift(filled, core)])
     if bands is not None:
@@ -179,4 +179,6 @@ def _guides(photo: Photo, sheet: Sheet) -> np.ndarray:
     """Nearness to the cornice, which keeps it in line, and sharpness, so that no far patch is brought close."""
     x, y, z = sheet.reduced(max(sheet.shape) // 160 + 1).points()
     below = np.maximum(photo.planes.room.ceiling - z, 0)
-    return np.dstack([1.5 * np.exp(-below / CORNICE), 0.25 * np.log(x * x + y * y + z * z)]).astype(np.float32)
+    return np.dstack([1.5 * np.exp(-below / CORNICE), SHARPNESS_GUIDE * np.log(np.sqrt(x * x + y * y + z * z))]).astype(
+        np.float32
+    )

@@ -15,6 +15,7 @@ CELL = 0.015
 BETWEEN_LEGS = 0.3
 PENUMBRA = 0.04
 SCRAP = 0.3
+LEG = 0.08
 # As logarithms of colour.
 FAINTEST, DARKEST, DARKEST_BENEATH = 0.12, 0.8, 1.6
 TINT_TOLERANCE = 0.14
@@ -67,7 +68,18 @@ class Shadows:
         grown |= beneath & (~shown | (sizes[scraps, cv2.CC_STAT_AREA] * self._step**2 < SCRAP**2))
         others = shown & ~beneath & (furniture > 0.3) & (~self._bare & ~dark | (darkness > DARKEST))
         grown &= distance_from(others) * self._step > 0.75 * PENUMBRA
-        return resize(grown.astype(np.float32), self._size) > 0.5
+        return resize((grown & ~self._legs(colours, shown, grown)).astype(np.float32), self._size) > 0.5
+
+    def _legs(self, colours: np.ndarray, shown: np.ndarray, shadow: np.ndarray) -> np.ndarray:
+        """What stands out sharply within a shadow and runs on beyond it: a neighbour's leg, or a cable."""
+        colours = self._small(colours)
+        floor = low_pass(colours, shown & (self._bare | shadow), LEG / self._step)
+        apart = colours - floor
+        tint = largest_channel(apart - brightness(apart)[..., None])
+        odd = shown & (self._gaps > 2 * self._step) & ((np.abs(brightness(apart)) > 0.45) | (tint > TINT_TOLERANCE))
+        _, pieces = cv2.connectedComponents(odd.view(np.uint8))
+        legs = odd & np.isin(pieces, np.unique(pieces[odd & ~shadow & (self._gaps > LEG)]))
+        return distance_from(legs) < 2
 
     def lift(self, colours: np.ndarray, core: np.ndarray) -> np.ndarray:
         """What to add to the logarithms of the filled plane."""

@@ -20,7 +20,7 @@ from roomwright.scene.planes import RoomPlanes
 STRIP, BOARD = (-0.24, 0.3), (-0.03, 0.13)
 COLUMNS, SAMPLES_IN_COLUMN, STRETCH = 512, 4, 3
 HALO = 11  # columns
-FAR_COST, WORST_SOURCE = 0.6, 3.2
+FAR_COST, WORST_SOURCE = 0.5, 2.0
 MAX_SHIFT, FADE = 0.09, 0.06
 STRONG_EDGE = 0.3  # as a share of the strongest
 ALIKE = 0.45  # the correlation of two profiles' edges, above which they show the same board
@@ -60,7 +60,7 @@ class _Strip:
         fine = to_logarithms(sphere.sample(pixels, u, v, cv2.INTER_CUBIC))
         spread = largest_channel(fine - cv2.blur(fine, (STRETCH * SAMPLES_IN_COLUMN + 1, 1)))
         hidden = sphere.sample(photo.hidden, u, v)
-        return _Strip(heights, _narrowed(fine), _narrowed(spread), _narrowed(hidden) > 0)
+        return _Strip(heights, _narrowed(fine), np.sqrt(_narrowed(spread**2)), _narrowed(hidden) > 0)
 
     def ends(self) -> np.ndarray:
         """(2, COLUMNS, 3): the colours of the floor below and the wall above."""
@@ -137,10 +137,11 @@ def _carried(
     shift, correlation = _alignment(left[:, :3], right[:, :3])
     share = ((gap - sources[0]) / (sources[1] - sources[0])).astype(np.float32)
     unlike = np.array([_unlikeness(ends, gap, source) for source in sources])
-    if correlation < ALIKE:
-        doubts = 4 * unlike.mean(axis=1) + costs[np.mod(sources, COLUMNS)]
-        doubts += FAR_COST * np.log1p(np.abs(np.subtract(sources, gap[[0, -1]])) / 2)
-        shift, share = 0.0, np.full_like(share, doubts.argmin())
+    unfit = costs[np.mod(sources, COLUMNS)] + FAR_COST / 3 * np.log1p(np.abs(np.subtract(sources, gap[[0, -1]])) / 4)
+    if correlation < ALIKE:  # one gives way to the other, where that suits their surroundings best
+        doubts = np.pad(np.cumsum(np.subtract(*(4 * unlike + unfit[:, None]))), (1, 0))
+        doubts[1:-1] += 0.1 * len(gap)
+        shift, share = 0.0, (np.arange(len(gap)) >= doubts.argmin()).astype(np.float32)
     rows = np.arange(len(left), dtype=np.float32)[:, None]
     mixed = sum(
         weight[:, None] * cv2.remap(
@@ -149,9 +150,8 @@ def _carried(
         )
         for profile, weight, moved in ((left, 1 - share, -share * shift), (right, share, (1 - share) * shift))
     )  # fmt: skip
-    nearest = np.where(np.array([share < 1, share > 0]), unlike, np.inf).min(axis=0)
-    fitness = np.clip(WORST_SOURCE - costs[np.mod(sources, COLUMNS)].min(), 0, 1)
-    return mixed[..., :3], mixed[..., 3], fitness * np.clip(3 - 3 * nearest / SAME_SURROUNDINGS, 0, 1)
+    trusts = np.clip(2 * (WORST_SOURCE - unfit[:, None]), 0, 1) * np.clip(3 - 3 * unlike / SAME_SURROUNDINGS, 0, 1)
+    return mixed[..., :3], mixed[..., 3], (trusts * [share < 1, share > 0]).max(axis=0)
 
 
 def _alignment(one: np.ndarray, other: np.ndarray) -> tuple[float, float]:
@@ -175,13 +175,15 @@ def _paint(
     broad = ndimage.gaussian_filter1d(wanted, len(heights) / 40, axis=0)
     strength = ndimage.maximum_filter1d(largest_channel(wanted - broad), len(heights) // 30, axis=0) ** 2
     noise = ndimage.median_filter(spread, (len(heights) // 5, 1))
-    wanted = broad + (wanted - broad) * (strength / (strength + noise**2 + 1e-9))[..., None]
+    wanted = broad + (wanted - broad) * (strength / (strength + 0.6 * noise**2 + 1e-9))[..., None]
     edges = largest_channel(_edges(wanted)) * np.interp(heights, (-0.2, -0.12, 0.15, 0.24), (0, 1, 1, 0))[:, None]
-    is_strong = edges >= np.minimum(STRONG_EDGE * edges.max(axis=0), (0.006 + 0.4 * noise) * 96 / len(heights))
+    is_strong = edges >= np.minimum(STRONG_EDGE * edges.max(axis=0), (0.006 + 0.3 * noise) * 96 / len(heights))
     lowest = np.minimum(_along(heights[is_strong.argmax(axis=0)][None], 9), -0.01)
     highest = np.maximum(_along(heights[::-1][is_strong[::-1].argmax(axis=0)][None], 9), 0.01)
     beyond = np.maximum(lowest - heights[:, None], heights[:, None] - highest) / FADE
-    weights = np.clip(1 - beyond, 0, 1) * trust
+    # A profile without a clear edge must not wipe out the fill's.
+    sharpness = np.divide(*(largest_channel(_edges(own, 2)).max(axis=0) + 1e-3 for own in (wanted, have)))
+    weights = np.clip(1 - beyond, 0, 1) * trust * np.clip(4 * _along(sharpness[None], 9) - 1.2, 0, 1)
     # Beyond the board the fill's own light holds, and the profile is brought to it.
     change, rims = wanted - have, (np.abs(beyond - 0.8) < 0.5).astype(np.float32)
     below, above = (

@@ -21,6 +21,7 @@ from roomwright.scene.planes import RoomPlanes
 WIDTHS = (1024, 768, 512)  # those that it was trained at
 MAX_PIXELS = 384 * 256
 FAINTEST_GAIN = 0.02
+MAX_TINT = 0.3  # of a change of light, as a share of it
 EDGE_RADIUS, EDGE_SOFTNESS = 2, 0.004
 
 
@@ -53,6 +54,8 @@ def forecast(pixels: np.ndarray, hidden: np.ndarray, layout: Layout, relight: bo
         return Forecast(colours, np.zeros_like(colours), np.zeros_like(colours))
     gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width)
     gain = colours - before
+    light = brightness(gain)[..., None]
+    gain = light + np.clip(gain - light, *(side * MAX_TINT * np.abs(light) for side in (-1, 1)))
     gain *= np.clip(3 - 3 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
     return Forecast(np.where(hole[..., None], colours, before + gain), *_along_edges(gain, before, ~hole))
 
