@@ -117,7 +117,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, list[str]]:
     sub.add_argument("--samples", type=count, default=16, help="paths traced for each sample of the light")
 
     sub = command("train", "train a network on generated homes", model=True)
-    sub.add_argument("network", choices=("panorama", "inpainting", "infilling", "frames", "all"))
+    sub.add_argument("network", choices=("panorama", "inpainting", "lighting", "infilling", "frames", "all"))
     sub.add_argument(
         "output", type=Path, metavar="OUT", help="a folder for weights, checkpoint and curves; a run in it is resumed"
     )

@@ -11,15 +11,13 @@ from roomwright.inference.panorama.level import level_copy, levelling_of
 from roomwright.inference.progress import Progress, part, silent
 from roomwright.inference.removal.bare import without_halo
 from roomwright.inference.removal.compose import fill_patch
-from roomwright.inference.removal.photo import Photo
+from roomwright.inference.removal.photo import THINGS, Photo
 from roomwright.inference.removal.selecting import loose_furniture, surface_odds
 from roomwright.scene import Layout, Panorama, RoomwrightError
 from roomwright.scene.patch import Patch, Region
 from roomwright.scene.planes import RoomPlanes
-from roomwright.scene.sight import Surface
 
 MAX_SHARE = 0.9
-FITTINGS = [Surface.DOOR, Surface.WINDOW, Surface.FIXTURE]
 Method = Literal["network", "synthesis", "both"]
 
 
@@ -68,11 +66,10 @@ def removal_patch(
     mask = mask if recipe.keep_shadows else _with_fringe(mask)
     planes, pixels = RoomPlanes(layout, level.width), np.ascontiguousarray(level.pixels[..., :3])
     hidden, synthesises = mask.view(np.uint8) * np.uint8(255), recipe.method != "network"
-    things, expected = np.zeros((1, 2, 3), np.float32), None
+    things, expected = np.zeros((1, 2, len(THINGS)), np.float32), None
     if synthesises:
         odds = surface_odds(level, device, part(progress, 0, 0.2))
-        kinds = odds[..., Surface.FURNITURE], odds[..., FITTINGS].sum(axis=2), odds[..., Surface.WALL]
-        things = without_halo(np.dstack(kinds), mask)
+        things = without_halo(np.dstack([odds[..., kinds].sum(axis=2) for kinds in THINGS]), mask)
     if recipe.method != "synthesis":
         progress(0.2, "Predicting the empty room")
         from roomwright.inference.removal.lgpn.forecast import forecast

@@ -9,7 +9,9 @@ from roomwright.inference.removal.logarithms import largest_channel
 from roomwright.inference.removal.smooth import distance_from, low_pass, resize
 
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
-MAJORITY = 0.8
+MAJORITY, CLEAR_EDGE = 0.8, 0.06
+LEVELS = 85  # of a byte, to one unit of a logarithm
+THIN_NOVELTY = 1.5
 HALO = 1.2  # in the network's pixels
 NOVEL, FAINTEST_EDGE = 2.2, 0.012  # an edge is novel at this many times the strength of those round the hole
 SPECK, MANY_SPECKS = 0.2, 8
@@ -33,8 +35,9 @@ def bare_parts(
     if rim[shown].any():  # thinned where the sheet is stretched, so that it counts as it does in the photograph
         rim &= np.random.default_rng(0).random(rim.shape) < (np.percentile(distances[rim & shown], 10) / distances) ** 2
     fixed, usable = _without_furniture(colours, shown, furniture, rim, patch)
-    known = fixed & ~_minority(colours, fixed & rim, patch)
-    known &= _joined_to_rim(colours, known, gaps, patch)
+    broad = _broadly(colours, patch)
+    known = fixed & ~_minority(broad, fixed, rim)
+    known &= _joined_to_rim(colours, broad, known, gaps, patch)
     if (usable & known).sum() < FEWEST_PIXELS:
         return Parts(fixed, fixed, usable)
     return Parts(fixed, known, usable & known)
@@ -85,34 +88,44 @@ def _like_most(colours: np.ndarray, rim: np.ndarray, tolerance: float) -> tuple[
     return alike, float(alike[rim].mean())
 
 
-def _minority(colours: np.ndarray, rim: np.ndarray, patch: float) -> np.ndarray:
-    """Something of quite another colour that only touches the rim, and must not tint the fill. A joint is too thin."""
-    alike, share = _like_most(colours, rim, 2.2)
+def _broadly(colours: np.ndarray, patch: float) -> np.ndarray:
+    """Without joints and grain, but with the edges between areas."""
+    levels = cv2.convertScaleAbs(colours, alpha=LEVELS, beta=255 - 0.1 * LEVELS)
+    return cv2.medianBlur(levels, 2 * max(round(patch / 25), 2) + 1).astype(np.float32) / LEVELS
+
+
+def _edges(colours: np.ndarray, sigma: float) -> np.ndarray:
+    """About two thirds of the size of a step."""
+    smooth = cv2.GaussianBlur(colours, (0, 0), sigma)
+    return cv2.magnitude(*(largest_channel(cv2.Sobel(smooth, -1, *order)) for order in ((1, 0), (0, 1)))) * sigma / 4
+
+
+def _minority(broad: np.ndarray, fixed: np.ndarray, rim: np.ndarray) -> np.ndarray:
+    """Something of quite another colour, beyond an edge, that only touches the rim and must not tint the fill."""
+    alike, share = _like_most(broad, fixed & rim, 2.2)
     if share < MAJORITY:
         return np.zeros_like(rim)
-    radius = max(round(patch / 30), 1)
-    return _grown(~_grown(alike, radius), radius + 2)
+    return _grown(fixed & ~alike & ~_touching(fixed & (_edges(broad, 1.5) < CLEAR_EDGE), alike), 2)
 
 
-def _joined_to_rim(colours: np.ndarray, known: np.ndarray, gaps: np.ndarray, patch: float) -> np.ndarray:
+def _joined_to_rim(
+    colours: np.ndarray, broad: np.ndarray, known: np.ndarray, gaps: np.ndarray, patch: float
+) -> np.ndarray:
     """What is reached from the hole without crossing an edge unlike any that meets it, as a socket's or a picture's."""
-    inner = known & ~_grown(~known, 2)
-    ring = inner & (gaps < max(patch / 8, 7))
+    inner = known & ~_grown(~known, 3)
+    ring = inner & (gaps < max(patch / 8, 8))
     if ring.sum() < FEWEST_PIXELS:
         return known
-    novel = np.zeros_like(known)
-    for sigma in (1.0, max(patch / 40, 2.5)):
-        smooth = low_pass(colours, known, sigma) if sigma > 1 else cv2.GaussianBlur(colours, (5, 5), sigma)
-        slopes = (largest_channel(cv2.Sobel(smooth, -1, *order)) for order in ((1, 0), (0, 1)))
-        edges = cv2.magnitude(*slopes) * sigma / 4
-        novel |= inner & (edges > NOVEL * np.percentile(edges[ring], 90) + FAINTEST_EDGE)
-    novel = _grown(novel, 2)
-    novel &= ~_touching(novel, known & (gaps < 3))
-    # Specks that lie all about are the surface's own: knots, chips, short joints.
-    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(novel.view(np.uint8))
-    if (is_speck := sizes[:, cv2.CC_STAT_AREA] < (SPECK * patch) ** 2).sum() >= MANY_SPECKS:
-        novel &= ~is_speck[pieces]
-    return _touching(known & ~_grown(novel, 1), ring)
+
+    def novel(edges: np.ndarray, factor: float) -> np.ndarray:
+        found = _grown(inner & (edges > factor * (NOVEL * np.percentile(edges[ring], 90) + FAINTEST_EDGE)), 2)
+        found &= ~_touching(found, known & (gaps < 4))
+        # Specks that lie all about are the surface's own: knots, chips, short joints.
+        _, pieces, sizes, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
+        is_speck = sizes[:, cv2.CC_STAT_AREA] < (SPECK * patch) ** 2
+        return _grown(found & ~is_speck[pieces] if is_speck.sum() >= MANY_SPECKS else found, 1)
+
+    return _touching(known & ~novel(_edges(broad, 1.5), 1), ring) & ~novel(_edges(colours, 1), THIN_NOVELTY)
 
 
 def _touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 
 from roomwright.inference.progress import Progress, part
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
-from roomwright.inference.removal.photo import Forecast, Photo
+from roomwright.inference.removal.photo import Forecast, Photo, Relighting
 from roomwright.inference.removal.plane_fill import PlaneFill, fill_plane
 from roomwright.inference.removal.skirting import draw_skirting
 from roomwright.scene import sphere
@@ -42,14 +42,14 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
 
         _side_by_side(one, windows, np.ones(len(windows)), report)
 
-    if photo.forecast and not keep_shadows:
-        repaint(partial(_relit, photo.forecast, photo.width), part(progress, 0, 0.1))
+    if photo.forecast and photo.forecast.relighting:
+        repaint(partial(_relit, photo.forecast.relighting, photo.width), part(progress, 0, 0.1))
     if synthesises:
         scratch = _blanked(photo, region, after, hole)
         fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
         repaint(partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
         region.paste(scratch.pixels, after)
-        draw_skirting(photo, scratch.pixels, region)
+        draw_skirting(photo, scratch.pixels)
         after = region.cut(scratch.pixels)
     elif forecast := photo.forecast:
         repaint(partial(_as_forecast, forecast, photo.width), part(progress, 0.1, 1))
@@ -82,9 +82,9 @@ def _enlarged(small: np.ndarray, tile: Region, width: int) -> np.ndarray:
     return sphere.sample(small, *np.broadcast_arrays(u[None], v[:, None]))
 
 
-def _relit(forecast: Forecast, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
-    colours, offset = to_logarithms(pixels), _enlarged(forecast.offset, tile, width)
-    return colours + offset + _enlarged(forecast.slope, tile, width) * cv2.transform(colours, np.full((3, 3), 1 / 3))
+def _relit(relighting: Relighting, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
+    slope, offset = (_enlarged(small, tile, width) for small in (relighting.slope, relighting.offset))
+    return Relighting.applied(to_logarithms(pixels), slope, offset)
 
 
 def _as_forecast(

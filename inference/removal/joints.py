@@ -18,6 +18,7 @@ STRETCH = 0.2  # the length of a sample, as a share of a patch
 WIDTHS = (1 / 50, 1 / 16, 1 / 5)  # likewise
 SLOPES = np.linspace(-0.024, 0.024, 13, dtype=np.float32)
 NOISE = 0.004
+LONG_SHARE, STRAY = 0.5, 1.3  # of what lies in lines that run through; times the strongest sample
 SPECTRUM, RIDGE = 192, 1.7
 
 
@@ -70,10 +71,14 @@ class Joints:
         allowed = np.maximum(is_bridged, (plain * counts).sum(axis=0) > 0.8 * counts.sum(axis=0))
         shares = counts / (np.abs(self._columns - self._places) + 0.1) * np.float32([0.2, 1, 1, 0.2])[:, None, None]
         shares /= shares.sum(axis=0) + 1e-9
-        self._beliefs, self._lines = [], np.zeros_like(sums)
+        self._beliefs, self._usual, self._lines = [], [], np.zeros_like(sums)
         for band, sigma in zip(bands, self._sigmas, strict=True):
             samples = self._sampled(band, slopes)
-            belief = _belief(samples.sum(axis=-1) / 3 * counts, counts, 2.2 * sigma) * allowed
+            grey = samples.sum(axis=-1) / 3 * counts
+            belief, energy = _belief(grey, counts, 2.2 * sigma) * allowed, (grey**2).max(axis=0)
+            are_long = (belief * energy * gap).sum() > LONG_SHARE * (energy * gap).sum()
+            usual = STRAY * np.sqrt(_across(energy, sigma)) + NOISE
+            self._usual.append(np.where(are_long & (counts.sum(axis=0) > 1), usual, np.inf))
             self._beliefs.append(cv2.GaussianBlur(belief, (3, 0), 1, sigmaY=0.7 * sigma)[..., None])
             self._lines += self._beliefs[-1] * np.einsum("nyxc,nyx->yxc", samples, shares)
 
@@ -88,8 +93,12 @@ class Joints:
     def lacking(self, filled: np.ndarray) -> np.ndarray:
         """What to add to a fill, so that it has these lines in place of its own."""
         own = cv2.blur(self._gathered(filled), (self._stretch, 1))
-        bands = self._bands(own, np.ones(own.shape[:2], np.float32))
-        return self._spread(self._lines - sum(belief * band for belief, band in zip(self._beliefs, bands, strict=True)))
+        bands, lacking = self._bands(own, np.ones(own.shape[:2], np.float32)), self._lines.copy()
+        for band, belief, sigma, usual in zip(bands, self._beliefs, self._sigmas, self._usual, strict=True):
+            # Among long joints, one that neither side of the hole shows is a stray.
+            stray = np.clip(1 - usual / (np.sqrt(_across(brightness(band) ** 2, sigma)) + 1e-6), 0, 1)
+            lacking -= np.maximum(belief, stray[..., None]) * band
+        return self._spread(lacking)
 
     def _gathered(self, image: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
         """From the sheet to the grid."""

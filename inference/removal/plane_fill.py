@@ -15,7 +15,7 @@ from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
-from roomwright.inference.removal.skirting import on_skirting
+from roomwright.inference.removal.skirting.strip import on_skirting
 from roomwright.inference.removal.smooth import box_round, distance_from, low_pass, resize
 from roomwright.scene import sphere
 from roomwright.scene.sight import Surface
@@ -62,10 +62,9 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         return None
     progress(0.1, "Filling")
     sheet, colours, hole, shown, few = view.sheet, view.colours, view.hole, view.shown, view.few
-    furniture, fittings, wall = cv2.split(photo.coarse_at(photo.things, *view.places))
+    furniture, fittings, wall, window = cv2.split(photo.coarse_at(photo.things, *view.places))
     if sheet.plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
-    is_plain = resize(fittings, hole.shape) < 0.5
     forecast = photo.forecast and photo.coarse_at(photo.forecast.colours, *view.places)
     bands = None
     if sheet.plane.surface == Surface.WALL:
@@ -80,10 +79,12 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     small = bare_parts(colours[few].copy(), shown[few], furniture, hole[few], distances, PATCH * scale / few[0].step)
     parts = Parts(*(shown & (resize((shown[few] & ~own).astype(np.float32), hole.shape) < 0.2) for own in small))
     progress(0.2, "Filling")
-    shadows = Shadows(hole, parts.usable & is_plain, sheet.step) if lift_shadows else None
+    shadows = Shadows(hole, parts.usable & (resize(fittings, hole.shape) < 0.5), sheet.step) if lift_shadows else None
     shadows, core = shadows if shadows and shadows.can_be_told else None, np.zeros_like(hole)
     if shadows and sheet.plane.surface == Surface.FLOOR:
-        core = shown & shadows.core(colours, shown, furniture)
+        relighting = photo.forecast and photo.forecast.relighting
+        lifted = photo.coarse_at(relighting.gain, *view.places) if relighting else 0 * furniture
+        core = shown & shadows.core(colours, shown, furniture, lifted)
         hole, parts = hole | core, Parts(*(own & ~core for own in parts))
     if photo.sources is not None:
         chosen = shown & ~hole & (resize(photo.coarse_at(photo.sources, *view.places), hole.shape) > 127)
@@ -91,7 +92,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(parts.usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     guides = np.dstack([guides, FITTING_GUIDE * fittings])
-    filled = _filled(photo, view, hole, parts, is_plain, guides, forecast, scale, part(progress, 0.25, 0.95))
+    runs_on = parts.usable & (resize(window, hole.shape) < 0.5)  # a curtain or a door reaches the floor
+    filled = _filled(photo, view, hole, parts, runs_on, guides, forecast, scale, part(progress, 0.25, 0.95))
     shadow = shadows and np.dstack([core.astype(np.float32), shadows.lift(filled, core)])
     if bands is not None:
         filled += bands
@@ -124,7 +126,7 @@ def _view_of(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool) -> 
 
 
 def _filled(
-    photo: Photo, view: _View, hole: np.ndarray, parts: Parts, is_plain: np.ndarray, guides: np.ndarray,
+    photo: Photo, view: _View, hole: np.ndarray, parts: Parts, runs_on: np.ndarray, guides: np.ndarray,
     forecast: np.ndarray | None, scale: int, progress: Progress,
 ) -> np.ndarray:  # fmt: skip
     """The sheet's colours, with the hole filled. A patch is PATCH * `scale` pixels wide."""
@@ -139,7 +141,7 @@ def _filled(
     # What slants across a wall is a stair or a sunbeam.
     is_wall = view.sheet.plane.surface == Surface.WALL
     angles = [angle for angle in joint_angles(detail[box], known) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
-    joints = [Joints(around, own, parts.fixed[box], usable & is_plain[box], angle, patch) for angle in angles]
+    joints = [Joints(around, own, parts.fixed[box], runs_on[box], angle, patch) for angle in angles]
     joints = [lines for lines in joints if lines.are_found]
     hints = [lines.expected() for lines in joints]
     cloth = Cloth(

@@ -18,6 +18,7 @@ SCRAP = 0.3
 LEG = 0.08
 # As logarithms of colour.
 FAINTEST, DARKEST, DARKEST_BENEATH = 0.12, 0.8, 1.6
+GENTLE_LIFT = 0.1
 TINT_TOLERANCE = 0.14
 
 
@@ -47,17 +48,21 @@ class Shadows:
         reach = 0.25 / self._step
         lacking = low_pass(colours, self._clear, reach) - low_pass(colours, shown, blur / self._step)
         darkness = brightness(lacking)
-        tint = largest_channel(lacking - darkness[..., None]) / (TINT_TOLERANCE + 0.15 * np.maximum(darkness, 0))
+        tint = largest_channel(lacking - darkness[..., None]) / (TINT_TOLERANCE + 0.35 * np.maximum(darkness, 0))
         variation = np.sqrt(np.maximum(brightness(low_pass(lacking**2, self._clear, reach)), 0))
         return np.maximum(darkness * np.exp(-((tint * ~self._beneath) ** 4)) - np.maximum(1.5 * variation - 0.06, 0), 0)
 
-    def core(self, colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray) -> np.ndarray:
-        """The dark pixels that join on to the hole, with a margin. `furniture` is the odds of it."""
+    def core(self, colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, lifted: np.ndarray) -> np.ndarray:
+        """The dark pixels that join on to the hole, with a margin. `furniture` is the odds of it.
+
+        The colours are `lifted` already, which evens a deep shadow's brightness but leaves its edge and its tint.
+        """
         shown = self._small(shown) > 0.7
         darkness, beneath, furniture = self._darkness(colours, shown, CELL), self._beneath, self._small(furniture)
         # The network takes a sharp shadow for part of its furniture, so only what reaches further off is a neighbour.
         beyond = low_pass(cv2.merge([furniture] * 3), shown & (self._gaps > BETWEEN_LEGS), 2)[..., 0]
         furniture = np.minimum(furniture, 2 * beyond)
+        darkness += np.maximum(self._small(lifted) - GENTLE_LIFT, 0)
         limit = np.where(beneath, DARKEST_BENEATH, DARKEST * (self._bare | (furniture < 0.6)))
         dark = shown & (darkness > FAINTEST) & (darkness < limit) & (self._gaps < 0.8 * SHADOW_REACH)
         _, patches = cv2.connectedComponents((dark | (self._gaps < 2.5 * self._step)).astype(np.uint8))
@@ -76,9 +81,11 @@ class Shadows:
         floor = low_pass(colours, shown & (self._bare | shadow), LEG / self._step)
         apart = colours - floor
         tint = largest_channel(apart - brightness(apart)[..., None])
-        odd = shown & (self._gaps > 2 * self._step) & ((np.abs(brightness(apart)) > 0.45) | (tint > TINT_TOLERANCE))
+        odd = shown & (self._gaps > 2 * self._step) & ((np.abs(brightness(apart)) > 0.3) | (tint > TINT_TOLERANCE))
         _, pieces = cv2.connectedComponents(odd.view(np.uint8))
-        legs = odd & np.isin(pieces, np.unique(pieces[odd & ~shadow & (self._gaps > LEG)]))
+        legs = odd & np.isin(
+            pieces, np.unique(pieces[odd & (distance_from(~(shadow & shown)) < 2) & (self._gaps > LEG)])
+        )
         return distance_from(legs) < 2
 
     def lift(self, colours: np.ndarray, core: np.ndarray) -> np.ndarray:

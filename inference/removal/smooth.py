@@ -28,7 +28,7 @@ def within(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 
 def membrane(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Values (h, w, 3) kept where `known`, and stretched smoothly between, coarse to fine."""
+    """Values (h, w, channels) kept where `known`, and stretched smoothly between, coarse to fine."""
     return _membrane(values * known[..., None], known.astype(np.float32))
 
 
@@ -41,7 +41,7 @@ def _membrane(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
         _membrane(*(cv2.resize(v, half[::-1], interpolation=cv2.INTER_AREA) for v in (sums, weights))), weights.shape
     )
     hold = np.minimum(2 * weights, 1)[..., None]
-    held, loose = sums * (hold / np.maximum(weights, 1e-12)[..., None]), np.repeat(1 - hold, 3, axis=2)
+    held, loose = sums * (hold / np.maximum(weights, 1e-12)[..., None]), np.repeat(1 - hold, sums.shape[2], axis=2)
     field = field * loose + held
     for _ in range(int(np.clip(4e5 / weights.size, 1, 24))):
         field = cv2.blur(field, (3, 3), borderType=cv2.BORDER_REPLICATE) * loose + held

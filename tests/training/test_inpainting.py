@@ -3,7 +3,10 @@ import pytest
 import torch
 from torch.utils.data import default_collate
 
-from roomwright.training.inpainting.task import InpaintingSettings, InpaintingTask
+from roomwright import resources
+from roomwright.inference.removal.lgpn.lighting import Lighting
+from roomwright.training.inpainting.lighting import LightingSettings, LightingTask
+from roomwright.training.inpainting.task import InpaintingSettings, InpaintingTask, view_of
 from roomwright.training.settings import Folders
 
 
@@ -37,7 +40,16 @@ def test_what_the_hole_hides_is_never_read(task, batch):
     network = task.network().eval()
     torch.nn.init.normal_(network.generator.finish[-1].weight)
     painted_over = batch | {"image": torch.where(batch["hole"][..., None], 255 - batch["image"], batch["image"])}
-    assert task.losses(network, batch) == task.losses(network, painted_over)
+    assert torch.equal(network.generator(view_of(batch)), network.generator(view_of(painted_over)))
+
+
+def test_shipped_light_stage_lifts_the_shadows_of_unseen_rooms(tmp_path):
+    task = LightingTask(LightingSettings(samples=4), Folders(tmp_path, start=resources.LIGHTING_WEIGHTS))
+    task.prepare(seed := task.validation[0])
+    batch = default_collate([task.example(seed, np.random.default_rng(variant)) for variant in range(6)])
+    with torch.no_grad():
+        trained, idle = (task.losses(network.eval(), batch) for network in (task.network(), Lighting(task.config)))
+    assert trained["squares"] < 0.8 * idle["squares"]
 
 
 def test_each_adversary_is_moved_only_by_its_own_loss(task, batch):

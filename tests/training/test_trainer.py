@@ -86,6 +86,7 @@ def test_wrong_setting_is_named(word, cause):
 SMALL_RUNS = {
     "panorama": ("rooms=2", "validation_rooms=1", "samples=2", "width=16"),
     "inpainting": ("rooms=2", "validation_rooms=1", "samples=2", "width=8", "rows=64", "columns=64"),
+    "lighting": ("rooms=2", "validation_rooms=1", "samples=2", "width=8"),
     "infilling": ("homes=2", "validation_homes=1", "grid_width=8", "width=24", "layers=1"),
 }
 
@@ -104,7 +105,6 @@ def test_network_trains_from_the_command_line(network, processes, tmp_path):
     subprocess.run([sys.executable, *launch * (processes - 1), "-m", "roomwright.app", *words], check=True, timeout=900)
     first, last = json.loads((tmp_path / "log.json").read_text())["history"]
     # LGPN starts from plain fills, and what it gains in 20 steps is less than its batches differ by.
-    assert (
-        last["validation"] != first["validation"] if network == "inpainting" else last["training"] < first["training"]
-    )
+    is_lgpn = network in ("inpainting", "lighting")
+    assert last["validation"] != first["validation"] if is_lgpn else last["training"] < first["training"]
     assert f"width={read_weights(tmp_path / 'weights.safetensors')[0]['width']}" in settings

@@ -3,22 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from roomwright import resources
-from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig, as_logarithms
-from roomwright.inference.removal.lgpn.guides import View
+from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig
+from roomwright.inference.removal.lgpn.guides import View, as_logarithms
 from roomwright.inference.removal.logarithms import BLACK_LEVEL
 from roomwright.scene import RoomwrightError
-from roomwright.training.inpainting.examples import draw_example
+from roomwright.training.inpainting.examples import fill_example
 from roomwright.training.inpainting.judges import Critic, feature_losses
 from roomwright.training.pictures import PictureTask
 from roomwright.training.settings import Folders, PictureSettings
 from roomwright.training.task import Batch, as_batch, started
-
-SHADOW_BIAS = 1.8
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,6 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
     photograph_share: float = 0.12
     weight_decay: float = 0.01
     pixel_weight: float = 20.0
-    shadow_weight: float = 40.0
     perceptual_weight: float = 0.1
     style_weight: float = 5.0
     adversarial_weight: float = 0.1
@@ -44,20 +39,20 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
 
 
 class Adversaries(nn.Module):
-    def __init__(self, generator: nn.Module, has_critic: bool) -> None:
+    def __init__(self, generator: nn.Module) -> None:
         super().__init__()
-        self.generator, self.critic = generator, Critic() if has_critic else None
+        self.generator, self.critic = generator, Critic()
 
-    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logarithms = self.generator(view)
-        return logarithms, *(self.critic(_colours(logarithms), goal, view.hole[:, None].float()) if self.critic else ())
+        return logarithms, *self.critic(colours_of(logarithms), goal, view.hole[:, None].float())
 
 
-def _colours(logarithms: Tensor) -> Tensor:
+def colours_of(logarithms: Tensor) -> Tensor:
     return logarithms.clamp(max=1).exp() - BLACK_LEVEL
 
 
-def _view(batch: Batch) -> View:
+def view_of(batch: Batch) -> View:
     return View(*(batch[name] for name in View._fields))
 
 
@@ -68,43 +63,33 @@ class InpaintingTask(PictureTask):
         self.config = GeneratorConfig(settings.width, settings.boundaries, settings.plane_aware)
 
     def network(self) -> nn.Module:
-        return Adversaries(started(Generator(self.config), self._start), self._settings.adversarial_weight > 0)
+        return Adversaries(started(Generator(self.config), self._start))
 
     def shipped(self, network: nn.Module) -> nn.Module:
         return network.get_submodule("generator")
 
     def example(self, number: int, rng: np.random.Generator) -> Batch:
-        return as_batch(**draw_example(self.folder(number), (self._settings.rows, self._settings.columns), rng))
+        return as_batch(**fill_example(self.folder(number), (self._settings.rows, self._settings.columns), rng))
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        settings, hole, goal = self._settings, batch["hole"], _colours(as_logarithms(batch["goal"]))
-        logarithms, *contest = network(_view(batch), goal)
-        made = _colours(logarithms)
+        settings, hole, goal = self._settings, batch["hole"], colours_of(as_logarithms(batch["image"]))
+        logarithms, fooling, judging = network(view_of(batch), goal)
+        made = colours_of(logarithms)
         errors = (made - goal).abs().mean(dim=1)
         # Between counting every pixel alike and every hole alike.
         weights = hole / (hole.sum(dim=(1, 2), keepdim=True) + 500).sqrt()
         terms = {
             "hole": settings.pixel_weight * (errors * weights).sum() / weights.sum().clamp(min=1),
-            "image": settings.pixel_weight * errors.mean(),
-            # Under L1 alone, a shadow that is there less than half the time is never lifted.
             "squares": settings.pixel_weight * ((errors * errors).mean(dim=(1, 2)) + 1e-5).sqrt().mean(),
         }
-        # A shadow that stays gives the edit away, where a little too much light does not.
-        excess = F.avg_pool2d((made - goal).mean(dim=1) * ~hole, 2)
-        shade = torch.where(excess < 0, -SHADOW_BIAS * excess, excess)
-        terms["shadows"] = settings.shadow_weight * (shade.square().mean(dim=(1, 2)) + 1e-5).sqrt().mean()
         if settings.perceptual_weight or settings.style_weight:
             perceptual, style = feature_losses(made, goal)
             terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
         # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
-        if contest and network.training:
-            terms |= {
-                "fooling": settings.adversarial_weight * contest[0],
-                "judging": settings.critic_weight * contest[1],
-            }
-        return terms
+        contest = {"fooling": settings.adversarial_weight * fooling, "judging": settings.critic_weight * judging}
+        return terms | contest if network.training else terms
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
-        made = (255 * _colours(self.shipped(network)(_view(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()
-        rows = [batch["image"] * ~batch["hole"][..., None], made, batch["goal"]]
+        made = (255 * colours_of(self.shipped(network)(view_of(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()
+        rows = [batch["image"] * ~batch["hole"][..., None], made, batch["image"]]
         return np.vstack([np.hstack(list(row[:6].cpu().numpy())) for row in rows])

@@ -1,16 +1,18 @@
-"""Running the generator round a mask."""
+"""Running the light stage and the generator round a mask."""
 
 import cv2
 import numpy as np
 import torch
+from scipy import ndimage
 
 from roomwright import resources
 from roomwright.inference.devices import choose_device
 from roomwright.inference.removal.compose import RELIT_REACH
+from roomwright.inference.removal.lgpn import lighting
 from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig
 from roomwright.inference.removal.lgpn.guides import View, layout_guides
-from roomwright.inference.removal.logarithms import brightness, largest_channel, to_logarithms
-from roomwright.inference.removal.photo import Forecast
+from roomwright.inference.removal.logarithms import brightness, from_logarithms, largest_channel, to_logarithms
+from roomwright.inference.removal.photo import Forecast, Relighting
 from roomwright.inference.removal.smooth import distance_from
 from roomwright.inference.weights import load_network
 from roomwright.scene import Layout, sphere
@@ -18,46 +20,57 @@ from roomwright.scene.panorama import as_rgb8
 from roomwright.scene.patch import Region
 from roomwright.scene.planes import RoomPlanes
 
-WIDTHS = (1024, 768, 512)  # those that it was trained at
-MAX_PIXELS = 384 * 256
-FAINTEST_GAIN = 0.02
-MAX_TINT = 0.3  # of a change of light, as a share of it
-EDGE_RADIUS, EDGE_SOFTNESS = 2, 0.004
+WIDTHS = (1024, 768, 512)  # those that the generator was trained at
+MAX_PIXELS, CONTEXT = 384 * 256, 1 / 14
+FAINTEST_GAIN = 0.015
+EDGE_RADIUS, EDGE_SOFTNESS = 1, 0.003
 
 
 @torch.no_grad()
 def forecast(pixels: np.ndarray, hidden: np.ndarray, layout: Layout, relight: bool, device: str | None) -> Forecast:
-    """`hidden` is bytes of the size of `pixels`. The smaller the mask, the more closely the network looks."""
-    touched = cv2.resize(hidden, (WIDTHS[0], WIDTHS[0] // 2), interpolation=cv2.INTER_AREA)
+    """`hidden` is bytes of the size of `pixels`. The smaller the mask, the more closely the generator looks."""
+    where, small = choose_device(device), as_rgb8(sphere.resized(pixels, WIDTHS[0]))
+    touched = cv2.resize(hidden, small.shape[1::-1], interpolation=cv2.INTER_AREA)
+    touched = (touched if touched.any() else _marked(hidden, WIDTHS[0])).astype(np.float32)
+    relighting = _relighting(small, touched, layout, where) if relight else None
+    if relighting:
+        slope, offset = (sphere.resized(image, WIDTHS[0]) for image in (relighting.slope, relighting.offset))
+        small = from_logarithms(Relighting.applied(to_logarithms(small), slope, offset), small.dtype)
     for width in WIDTHS:
-        hole = sphere.resized(touched.astype(np.float32), width) > 0
-        hole = hole if hole.any() else _marked(hidden, width)
+        hole = sphere.resized(touched, width) > 0
         rows, columns = _window(hole)
         if len(rows) * len(columns) <= MAX_PIXELS and width <= pixels.shape[1]:
             break
-    image, window = as_rgb8(sphere.resized(pixels, width)), np.ix_(rows, columns % width)
-    arrays = {"image": image[window], "hole": hole[window], "relight": np.array(relight)}
-    arrays |= layout_guides(RoomPlanes(layout, width), rows, columns)
-    where = choose_device(device)
-    view = View(**{name: torch.from_numpy(array)[None].to(where) for name, array in arrays.items()})
-    made = (
-        load_network(Generator, GeneratorConfig, resources.INPAINTING_WEIGHTS, where)(view)[0]
-        .permute(1, 2, 0)
-        .cpu()
-        .numpy()
-    )
-
-    before = to_logarithms(image)
-    colours, own = before.copy(), slice(spare := max(len(columns) - width, 0) // 2, len(columns) - spare)
+    image = sphere.resized(small, width)
+    generator = load_network(Generator, GeneratorConfig, resources.INPAINTING_WEIGHTS, where)
+    made = _run(generator, image, hole, layout, rows, columns, where)
+    colours, own = to_logarithms(image), slice(spare := max(len(columns) - width, 0) // 2, len(columns) - spare)
     colours[np.ix_(rows, columns[own] % width)] = made[:, own]
-    if not relight:
-        return Forecast(colours, np.zeros_like(colours), np.zeros_like(colours))
-    gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width)
-    gain = colours - before
-    light = brightness(gain)[..., None]
-    gain = light + np.clip(gain - light, *(side * MAX_TINT * np.abs(light) for side in (-1, 1)))
-    gain *= np.clip(3 - 3 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
-    return Forecast(np.where(hole[..., None], colours, before + gain), *_along_edges(gain, before, ~hole))
+    return Forecast(colours, relighting)
+
+
+def _run(
+    network: torch.nn.Module, image: np.ndarray, hole: np.ndarray, layout: Layout, rows: np.ndarray,
+    columns: np.ndarray, device: torch.device,
+) -> np.ndarray:  # fmt: skip
+    window = np.ix_(rows, columns % image.shape[1])
+    arrays = {"image": image[window], "hole": hole[window]}
+    arrays |= layout_guides(RoomPlanes(layout, image.shape[1]), rows, columns)
+    view = View(**{name: torch.from_numpy(array)[None].to(device) for name, array in arrays.items()})
+    return network(view)[0].permute(1, 2, 0).contiguous().cpu().numpy()
+
+
+def _relighting(small: np.ndarray, touched: np.ndarray, layout: Layout, device: torch.device) -> Relighting:
+    width = lighting.WIDTH
+    image, hole = sphere.resized(small, width), sphere.resized(touched, width) > 0
+    network = load_network(lighting.Lighting, lighting.LightingConfig, resources.LIGHTING_WEIGHTS, device)
+    # The hole goes in the middle, since the planes' colours are not carried across the seam.
+    region = Region.around(hole)
+    columns = (region.left + (region.width - width) // 2) + np.arange(width)
+    gain = np.roll(_run(network, image, hole, layout, np.arange(width // 2), columns, device), columns[0], axis=1)
+    gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width - 2 * EDGE_RADIUS - 2)
+    gain *= np.clip(4 - 4 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
+    return Relighting(brightness(gain), *_along_edges(gain, to_logarithms(image), ~hole))
 
 
 def _marked(hidden: np.ndarray, width: int) -> np.ndarray:
@@ -70,7 +83,7 @@ def _marked(hidden: np.ndarray, width: int) -> np.ndarray:
 def _window(hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows and columns, in multiples of 8. A window that goes all round runs on at both ends."""
     height, width = hole.shape
-    margin = round(RELIT_REACH * width / 8) * 8
+    margin = round(CONTEXT * width / 8) * 8
     region = Region.around(hole, margin)
     rows, columns = (-(-side // 8) * 8 for side in (region.height, region.width))
     spare = margin * (region.width == width)
@@ -79,12 +92,15 @@ def _window(hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _along_edges(gain: np.ndarray, colours: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A guided filter: round each known pixel, the gain as a linear function of brightness."""
-    weights, size = known.astype(np.float32), (2 * EDGE_RADIUS + 1,) * 2
+    weights, size = cv2.merge([known.astype(np.float32)] * 3), 2 * EDGE_RADIUS + 1
     grey = cv2.merge([brightness(colours)] * 3)
-    share = np.maximum(cv2.blur(weights, size), 1e-6)[..., None]
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(values * weights[..., None], size) / share
+        sums, shares = (
+            ndimage.uniform_filter(own, (size, size, 1), mode=("nearest", "wrap", "nearest"))
+            for own in (values * weights, weights)
+        )
+        return sums / np.maximum(shares, 1e-4)
 
     middle, usual = mean(grey), mean(gain)
     slope = (mean(grey * gain) - middle * usual) / (np.maximum(mean(grey * grey) - middle**2, 0) + EDGE_SOFTNESS)

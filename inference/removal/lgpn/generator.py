@@ -7,8 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from roomwright.inference.removal.lgpn import guides
-from roomwright.inference.removal.lgpn.guides import GUESSES, LOCAL, PLANES, UNSHADED, View
-from roomwright.inference.removal.logarithms import BLACK_LEVEL
+from roomwright.inference.removal.lgpn.guides import GUESSES, PLANES, View, as_logarithms
 
 DILATIONS = (1, 2, 4, 8, 16, 8, 4, 2)
 
@@ -20,11 +19,6 @@ class GeneratorConfig:
     width: int = 32
     boundaries: bool = True
     plane_aware: bool = True
-
-
-def as_logarithms(image: Tensor) -> Tensor:
-    """(n, rows, columns, 3) bytes become (n, 3, rows, columns) logarithms."""
-    return (image.permute(0, 3, 1, 2) / 255 + BLACK_LEVEL).log()
 
 
 def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
@@ -81,7 +75,7 @@ class Generator(nn.Module):
     def __init__(self, config: GeneratorConfig) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.full, self.halved = _conv(19 + 3 * GUESSES, width, 1), _conv(width, 2 * width, 4, 2)
+        self.full, self.halved = _conv(17 + 3 * GUESSES, width, 1), _conv(width, 2 * width, 4, 2)
         self.backbone = nn.Sequential(
             _conv(2 * width, 4 * width, 4, 2), *(DilatedBlock(4 * width, d) for d in DILATIONS)
         )
@@ -94,28 +88,23 @@ class Generator(nn.Module):
             nn.Sequential(nn.Conv2d(own, own // 2, 1), nn.Upsample(scale_factor=2, mode="bilinear"))
             for own in (4 * width, 2 * width)
         )
-        last = nn.Conv2d(width, GUESSES + 9, 1)
+        last = nn.Conv2d(width, GUESSES + 3, 1)
         for parameter in last.parameters():
             nn.init.zeros_(parameter)
         self.finish = nn.Sequential(_conv(width, width), last)
         self.to(memory_format=torch.channels_last)
 
     def forward(self, view: View) -> Tensor:
-        """The logarithms of the window's colours: filled in the hole and, if asked, relit round it."""
+        """The logarithms of the window's colours, with the hole filled."""
         with torch.autocast(view.image.device.type, enabled=False), torch.no_grad():
             known, ids = ~view.hole[:, None], guides.plane_ids(view) * self.config.boundaries
-            colours, relight = as_logarithms(view.image) * known, view.relight.float()[:, None, None, None]
+            colours = as_logarithms(view.image) * known
             fills, doubts = guides.guesses(view, colours, known.float(), ids, self.config.boundaries)
-            first = torch.where(known, colours, fills[:, LOCAL])
+            first = torch.where(known, colours, fills[:, 1])
             # Differences are small, and are shown apart so that half precision keeps them.
             shown = [first + 0.8, (4 * (fills - first[:, None])).flatten(1, 2), doubts]
             lines = guides.boundary_lines(view, ids) * self.config.boundaries
-            places = [
-                view.latitudes[:, None, :, None],
-                view.boundaries[:, :1, None] * self.config.boundaries,
-                relight,
-                known,
-            ]
+            places = [view.latitudes[:, None, :, None], view.boundaries[:, :1, None] * self.config.boundaries, known]
             classes = guides.one_hot(ids.clamp(max=2), 3)
             inputs = torch.cat([*shown, lines, classes, *(place.expand_as(known) for place in places)], dim=1)
             planes = [guides.one_hot(ids[:, step // 2 :: step, step // 2 :: step], PLANES) for step in (4, 2)]
@@ -124,7 +113,6 @@ class Generator(nn.Module):
         x, styles = self.backbone(halved), self.style and self.style(first + 0.8, known.float(), planes[0])
         for block, up, own, skipped in zip(self.blocks, self.ups, planes, (halved, full), strict=True):
             x = up(block(x, styles, own) if self.style else block(x)).to(skipped.dtype) + skipped
-        choice, change, gain, shade = self.finish(x).float().split([GUESSES, 3, 3, 3], dim=1)
+        choice, change = self.finish(x).float().split([GUESSES, 3], dim=1)
         fill = ((3 * choice).softmax(dim=1)[:, :, None] * fills).sum(dim=1) + 0.1 * change
-        lift = 0.1 * gain + (shade[:, :, None] * (fills[:, UNSHADED] - fills[:, [LOCAL]])).sum(dim=1)
-        return torch.where(known, colours + lift * relight, fill)
+        return torch.where(known, colours, fill)

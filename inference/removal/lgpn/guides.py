@@ -7,13 +7,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from roomwright.inference.removal.logarithms import BLACK_LEVEL
 from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 
 PLANES = 12  # floor, ceiling, and ids that the walls take in turn
 FAR = 1e4
-GUESSES, LOCAL, UNSHADED = 7, 1, slice(2, 5)
-SHADOW_CELLS = (5, 13)  # how far round a hole is taken to be in its shadow, in cells of four pixels
+GUESSES = 5
+SHADOW_CELLS = 5  # how far round a hole is taken to be in its shadow, in cells of four pixels
+SHADOW_REACHES = (2, 5)
 
 
 class View(NamedTuple):
@@ -24,7 +26,11 @@ class View(NamedTuple):
     latitudes: Tensor  # (n, rows)
     boundaries: Tensor  # (n, 2, columns): the latitudes of the floor's and the ceiling's
     walls: Tensor  # (n, columns): the plane of the wall in view
-    relight: Tensor  # (n,): whether shadows are to go
+
+
+def as_logarithms(image: Tensor) -> Tensor:
+    """(n, rows, columns, 3) bytes become (n, 3, rows, columns) logarithms."""
+    return (image.permute(0, 3, 1, 2) / 255 + BLACK_LEVEL).log()
 
 
 def layout_guides(planes: RoomPlanes, rows: np.ndarray, columns: np.ndarray) -> dict[str, np.ndarray]:
@@ -56,29 +62,32 @@ def boundary_lines(view: View, ids: Tensor) -> Tensor:
 
 
 def guesses(view: View, colours: Tensor, known: Tensor, ids: Tensor, with_layout: bool) -> tuple[Tensor, Tensor]:
-    """(n, GUESSES, 3, rows, columns) fills, and (n, 6, rows, columns) of doubt in them.
+    """(n, GUESSES, 3, rows, columns) fills, and (n, 5, rows, columns) of doubt in them.
 
-    They carry colour in from all round, from the same plane, from that plane beyond a short shadow and a long one and
-    from its brighter parts, up and down, and along the walls at one height.
+    They carry colour in from all round, from the same plane, from that plane beyond the hole's shadow, up and down,
+    and along the walls at one height.
     """
     known_colours = torch.cat([colours * known, known], dim=1)
-    cells = F.avg_pool2d(known_colours, 4)
-    anywhere, (near, nearby) = _spread(cells), (_blurred(1 - cells[:, 3:], reach) for reach in SHADOW_CELLS)
-    clear, far = (cells * (1.002 - 12 * nearness).clamp(min=0.002) for nearness in (near, nearby))
-    brighter = (anywhere - _blurred(anywhere, SHADOW_CELLS[1])).mean(dim=1, keepdim=True)
-    bright = cells * (1.01 - 4 * nearby.clamp(max=0.25) * (3 - 30 * brighter).sigmoid())
+    cells, side = F.avg_pool2d(known_colours, 4), 2 * SHADOW_CELLS + 1
+    anywhere, nearness = _spread(cells), F.avg_pool2d(1 - cells[:, 3:], side, 1, SHADOW_CELLS)
+    clear = cells * (1.002 - 12 * nearness).clamp(min=0.002)
     upright = _bridged(known_colours.mT).mT
     level = _along_walls(view, known_colours) if with_layout else _bridged(known_colours)
-    on_planes = _within_planes([cells, clear, far, bright * 0.5], ids, anywhere)
+    on_planes = [_within_planes(sums, ids, anywhere) for sums in (cells, clear)]
     fills = [_enlarged(anywhere), *on_planes, upright[:, :3], level[:, :3]]
-    doubts = [upright[:, 3:], level[:, 3:], _enlarged(torch.cat([near, nearby], dim=1).sqrt())]
-    return torch.stack(fills, dim=1), torch.cat(doubts, dim=1)
+    return torch.stack(fills, dim=1), torch.cat([upright[:, 3:], level[:, 3:], _enlarged(nearness.sqrt())], dim=1)
 
 
-def _blurred(cells: Tensor, reach: int) -> Tensor:
-    for size in ((1, 2 * reach + 1), (2 * reach + 1, 1)):
-        cells = F.avg_pool2d(F.pad(cells, (size[1] // 2,) * 2 + (size[0] // 2,) * 2, "replicate"), size, 1)
-    return cells
+def darkness(grey: Tensor, known: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
+    """For each of SHADOW_REACHES: how much darker a pixel is than its plane beyond it, and how much hole is within."""
+    cells = F.avg_pool2d(torch.cat([grey * known, known], dim=1), 4)
+    anywhere, found = _spread(cells), []
+    for reach in SHADOW_REACHES:
+        wrapped = F.pad(1 - cells[:, 1:], (reach, reach, 0, 0), "circular")
+        nearness = F.avg_pool2d(wrapped, 2 * reach + 1, 1, (reach, 0))
+        clear = _within_planes(cells * (1.002 - 12 * nearness).clamp(min=0.002), ids, anywhere)
+        found.append(torch.cat([(clear - grey).clamp(-1, 1.5) * known, _enlarged(nearness.sqrt())], dim=1))
+    return torch.stack(found, dim=2).unbind(1)
 
 
 def _enlarged(cells: Tensor) -> Tensor:
@@ -95,21 +104,13 @@ def _spread(sums: Tensor) -> Tensor:
     return torch.lerp(coarse, means, (2.5 * weights).clamp(max=1))
 
 
-def _within_planes(weighings: list[Tensor], ids: Tensor, otherwise: Tensor) -> list[Tensor]:
+def _within_planes(cells: Tensor, ids: Tensor, otherwise: Tensor) -> Tensor:
     # Neighbouring walls differ in this, and those that agree are far enough apart.
     groups = torch.where(ids < 2, ids, 2 + ids % 3)
-    whole = (F.avg_pool2d(one_hot(groups, 5), 4) == 1)[:, :, None]
-    prior = 1e-6 * torch.cat([otherwise, torch.ones_like(otherwise[:, :1])], dim=1)[:, None]
-    count, (rows, columns) = len(ids), otherwise.shape[2:]
-    fields = torch.cat([_spread((whole * cells[:, None] + prior).flatten(0, 1)) for cells in weighings], dim=1)
-    # The planes' fields lie one below another, so that one lookup enlarges each pixel's own.
-    stacked = fields.unflatten(0, (count, -1)).transpose(1, 2).flatten(2, 3)
-    down, across = (
-        (torch.arange(4 * side, device=ids.device) + 0.5).clamp(2, 4 * side - 2) / (4 * side)
-        for side in (rows, columns)
-    )
-    grid = torch.stack([across.expand_as(groups), (down[:, None] + groups) / 5], dim=-1)
-    return list(F.grid_sample(stacked, 2 * grid - 1, align_corners=False).chunk(len(weighings), dim=1))
+    sums = (F.avg_pool2d(one_hot(groups, 5), 4) == 1)[:, :, None] * cells[:, None]
+    sums += 1e-6 * torch.cat([otherwise, torch.ones_like(otherwise[:, :1])], dim=1)[:, None]
+    fields = _enlarged(_spread(sums.flatten(0, 1))).unflatten(0, (len(ids), -1))
+    return fields.gather(1, groups[:, None, None].expand(-1, 1, otherwise.shape[1], -1, -1))[:, 0]
 
 
 def _bridged(known_colours: Tensor) -> Tensor:
