@@ -40,7 +40,9 @@ def bare_parts(
     known &= _joined_to_rim(colours, broad, known, gaps, patch)
     if (usable & known).sum() < FEWEST_PIXELS:
         return Parts(fixed, fixed, usable)
-    return Parts(fixed, known, usable & known)
+    # The network may take a lone joint for furniture.
+    radius = max(round(patch / 10), 3)
+    return Parts(shown & ~_grown(~_grown(fixed, radius), radius), known, usable & known)
 
 
 def without_halo(things: np.ndarray, mask: np.ndarray) -> np.ndarray:

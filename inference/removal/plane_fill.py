@@ -24,6 +24,7 @@ PATCH_SHARE, SOURCE_SHARE = 0.8, 0.9
 LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS, MAX_SMOOTH_PIXELS = 110_000, 200_000
 MAX_PATCHES = 120
+SURE_OF_PATCHES = 0.3  # with less doubt than this, their own joints are the better ones
 CORNICE, SHARPNESS_GUIDE = 0.14, 0.5
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
 
@@ -65,13 +66,13 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     furniture, fittings, wall, window = cv2.split(photo.coarse_at(photo.things, *view.places))
     if sheet.plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
         furniture = furniture + wall + fittings
-    forecast = photo.forecast and photo.coarse_at(photo.forecast.colours, *view.places)
     bands = None
     if sheet.plane.surface == Surface.WALL:
         bands = light.paint_bands(colours, shown & (resize(furniture + fittings, hole.shape) < 0.5))
     if bands is not None:
         colours -= bands
-        forecast = None if forecast is None else forecast - bands[few[0]]
+    # The network blurs the step between two colours.
+    forecast = photo.coarse_at(photo.forecast.colours, *view.places) if photo.forecast and bands is None else None
 
     scale = _search_scale(hole, PATCH_SHARE)
     guides = resize(_guides(photo, sheet), fittings.shape)
@@ -159,9 +160,9 @@ def _filled(
         step = view.few[0].step
         forecast = forecast[tuple(slice(side.start // step, -(-side.stop // step)) for side in box)]
     light.even_out(filled, around, forecast, own, known, doubt, patch)
-    for lines in joints:
+    for lines in joints if doubt else ():
         progress(0.85, "Filling")
-        filled += lines.lacking(filled)
+        filled += lines.lacking(filled) * min(doubt / SURE_OF_PATCHES, 1)
     match_grain(filled, around, own, usable, patch)
     progress(0.95, "Filling")
     light.close_seam(filled, around, rim, scale)
