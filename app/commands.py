@@ -2,10 +2,12 @@
 
 import math
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +99,11 @@ def _progress() -> Iterator[Progress]:
         yield report
 
 
+def _import_torch_meanwhile() -> None:
+    """It takes as long as reading a large input, which leaves the interpreter free."""
+    threading.Thread(target=import_module, args=("torch",)).start()
+
+
 def _print(facts: dict[str, object]) -> None:
     print("\n".join(f"{key}: {value}" for key, value in facts.items()))
 
@@ -127,6 +134,8 @@ def layout(arguments: Namespace) -> None:
         _for_each(arguments, layout, lambda _: ".txt")
         return
     _check_output(Layout, arguments)
+    if arguments.proposer != "geometry":
+        _import_torch_meanwhile()
     scene = _load(arguments.input, Panorama, Scan, unit=arguments.unit, up=arguments.up)
     with naming(arguments.input), _progress() as progress:
         found = inference.estimate_layout(
@@ -148,6 +157,7 @@ def remove(arguments: Namespace) -> None:
         _for_each(arguments, remove, lambda path: path.suffix if path.suffix.lower() in IMAGE_SUFFIXES else None)
         return
     _check_output(Panorama, arguments)
+    _import_torch_meanwhile()
     project, device = _project(arguments, Panorama), arguments.device
     mask, room = load_mask(arguments.mask) if arguments.mask else None, project.state.layout
     with _progress() as progress:

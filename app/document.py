@@ -36,7 +36,7 @@ class Document(QObject):
         self.picture: Picture | None = None
         self.path: Path | None = None
         self.source = self._saved_source = Source(())
-        self.keep_shadows = self.is_drawing = False
+        self.keep_shadows = self.is_drawing = self._is_closed = False
         self._painter = ThreadPoolExecutor(1, "picture")
         self._painted.connect(self._show_painted, Qt.ConnectionType.QueuedConnection)
         self._reset(State(), State())
@@ -46,7 +46,6 @@ class Document(QObject):
         self.selection: frozenset[int] = frozenset()
         self.hover: int | None = None
         self._past_removals: dict[ref[Removal], None] = {}
-        self._drawn: list[Patch] = []
         self.history.clear()
 
     def open(self, project: Project, picture: Picture | None, path: Path | None, is_saved: bool) -> None:
@@ -106,8 +105,12 @@ class Document(QObject):
 
     def refresh_picture(self) -> None:
         """On a thread of its own, since at 8K it takes long enough to be felt."""
-        if self.picture and not self.is_drawing and (patches := self.patches) != self._drawn:
-            self.is_drawing, self._drawn = True, patches
+        if (
+            self.picture
+            and not (self.is_drawing or self._is_closed)
+            and (patches := self.patches) != self.picture.patches
+        ):
+            self.is_drawing = True
             self._painter.submit(self.picture.show, patches).add_done_callback(self._painted.emit)
 
     def _show_painted(self, painting: Future[None]) -> None:
@@ -118,7 +121,7 @@ class Document(QObject):
 
     def close(self) -> None:
         self._painter.shutdown()
-        self.is_drawing = True  # so that nothing more is started
+        self.is_drawing, self._is_closed = False, True
         self.blockSignals(True)
         self.history.blockSignals(True)  # it would report being emptied to menus that are gone
 

@@ -20,14 +20,12 @@ class Picture:
         while self.original[-1].shape[1] >= 2 * SMALLEST_LEVEL:
             self.original.append(_halved(self.original[-1]))
         self.current = [level.copy() for level in self.original]
-        self._patches: list[Patch] = []
+        self.patches: list[Patch] = []
 
     def show(self, patches: list[Patch]) -> None:
         """Only the rows that patches cover are worked on, and they are put in place together."""
-        if patches == self._patches:
-            return
-        changed = [patch.region for patch in (*patches, *self._patches)]
-        self._patches, block = patches, 2 ** len(self.current)
+        changed = [patch.region for patch in (*patches, *self.patches)]
+        self.patches, block = patches, 2 ** len(self.current)
         top = min(region.top for region in changed) // block * block
         bottom = -(-max(region.top + region.height for region in changed) // block) * block
         rows = self.original[0][top:bottom].copy()

@@ -130,6 +130,11 @@ class Layout:
         """Layouts key the caches of their rooms, which every hover asks for."""
         return hash((self.walls, self.openings))
 
+    @cached_property
+    def bare(self) -> Layout:
+        """The walls alone, so that what is worked out from them is shared by layouts that differ in the rest."""
+        return Layout(self.walls)
+
     def __iter__(self) -> Iterator[Entity]:
         yield from self.walls
         yield from self.openings

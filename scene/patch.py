@@ -1,6 +1,6 @@
 """Rectangles of a panorama, which may lie across its seam."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -64,6 +64,16 @@ class Patch:
     def changed(self) -> np.ndarray:
         differs = cv2.inRange(self.colours, self.before, self.before) == 0
         return self.hole | (differs if self.share is None else differs & (self.share > 0))
+
+
+def grown(mask: np.ndarray, radius: int) -> np.ndarray:
+    """A panorama's mask with a margin, across the seam too."""
+    result, disc = np.zeros_like(mask), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
+    if mask.any():
+        region = Region.around(mask, radius)
+        wider = replace(region, left=region.left - radius, width=region.width + 2 * radius)
+        region.paste(result, cv2.dilate(wider.cut(mask).view(np.uint8), disc)[:, radius:-radius] > 0)
+    return result
 
 
 def apply_patches(pixels: np.ndarray, patches: list[Patch]) -> None:

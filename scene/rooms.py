@@ -45,11 +45,13 @@ class Chain:
         return Chain(tuple(wall.reversed() for wall in self.walls[::-1]), self.closed)
 
 
-@lru_cache(maxsize=16)
 def chains(layout: Layout) -> tuple[Chain, ...]:
     """Every wall, in exactly one chain. Rooms run counter-clockwise, whatever the order and direction given."""
-    if layout.openings:  # layouts that differ only in those share the answer
-        return chains(Layout(layout.walls))
+    return _chains_of(layout.bare)
+
+
+@lru_cache(maxsize=16)
+def _chains_of(layout: Layout) -> tuple[Chain, ...]:
     ends = np.array([(wall.a, wall.b) for wall in layout.walls]).reshape(-1, 2, 3)
     unused = np.ones(len(ends), bool)
 

@@ -28,7 +28,7 @@ class User:
     def wait(self):
         self._qtbot.wait(1)
         self._qtbot.waitUntil(
-            lambda: not (self.window.worker.busy or (self.document.is_drawing and self.window.isVisible())),
+            lambda: not (self.window.worker.busy or self.document.is_drawing),
             timeout=300_000,
         )
 

@@ -99,6 +99,9 @@ class SceneView(QWidget):
         shades = np.sqrt(points[:, 3]) if self._by_doubt else (points[:, 2] - low) / (high - low + 1e-3)
         self._chosen = points[:, :3].T.copy(), (shades.clip(0, 1) * (splats.SHADES - 1)).astype(np.uint8)
         self._drawn = {}
+        self._show_backdrop()
+
+    def _show_backdrop(self) -> None:
         self._backdrop.visible = self._shown.points and bool(len(self._points))
         self.canvas.update()
 
@@ -125,7 +128,7 @@ class SceneView(QWidget):
             if is_first:
                 self.fit()
         self.camera.panning = self._shown.panning
-        self._backdrop.visible = self._shown.points and bool(len(self._points))
+        self._show_backdrop()
         self._draw_outlines()
 
     def _draw_points(self, _: Any) -> None:

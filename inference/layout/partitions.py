@@ -71,7 +71,7 @@ Proposal = tuple[float, BaseGeometry, Layout]
 
 
 def _closures(evidence: Evidence, layout: Layout, chain: Chain) -> list[Proposal]:
-    if len(chain.walls) < 2 or not is_sound(chain.corners, closed=True) or shapely.Polygon(chain.corners).area < 0.01:
+    if len(chain.walls) < 2 or not is_sound(chain.corners, closed=True):
         return []
     (start, end), model = chain.corners[[-1, 0]], chain.walls[-1]
     bridge = Wall(next(layout.free_ids("wall")), point(start, model.floor), point(end, model.floor), model.height)

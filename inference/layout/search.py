@@ -23,7 +23,7 @@ ODD_CORNER_COST = 0.1
 ASKEW_COST = 0.8
 SQUARE = 0.06
 MIN_CORNER_SINE = 0.17
-MIN_WALL = 0.04
+MIN_WALL, MIN_FLOOR = 0.04, 0.01
 KINK = np.radians(12)
 
 Toll = Callable[[np.ndarray], np.ndarray]
@@ -82,10 +82,12 @@ def fitted(evidence: WallEvidence, corners: np.ndarray, closed: bool) -> np.ndar
 
 
 def is_sound(corners: np.ndarray, closed: bool) -> bool:
-    """No wall is a stub, and none crosses another."""
+    """No wall is a stub, none crosses another, and a loop has some floor."""
     path = np.vstack([corners, corners[:1]]) if closed else corners
     long_enough = np.linalg.norm(np.diff(path, axis=0), axis=1).min() >= MIN_WALL
-    return bool(len(corners) >= 2 + closed and long_enough and shapely.LineString(path).is_simple)
+    if len(corners) < 2 + closed or not long_enough:
+        return False
+    return bool(shapely.LineString(path).is_simple and (not closed or shapely.Polygon(path).area >= MIN_FLOOR))
 
 
 def without_jogs(corners: np.ndarray, limit: float, growth: float = 0.0) -> np.ndarray:

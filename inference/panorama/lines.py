@@ -1,5 +1,7 @@
 """The straight lines of a photograph, and what they say of which way is up and how the walls run."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 from scipy import ndimage
@@ -18,14 +20,16 @@ def find_lines(rgb: np.ndarray, covered: np.ndarray | None = None) -> np.ndarray
     """(n, 3): the normal of the plane through the camera and each line, as long as the line's angle."""
     grey = sphere.resized(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), min(rgb.shape[1], 2048))
     x, y = np.meshgrid(*[(np.arange(FACE, dtype=np.float32) + 0.5) * 2 / FACE - 1] * 2)
-    found = [np.empty((0, 2, 3))]
-    for forward in np.vstack([np.eye(3), -np.eye(3)]):
-        axes = np.array([np.roll(forward, 1), np.roll(forward, 2), forward])
+
+    def on_face(forward: np.ndarray) -> np.ndarray:
+        axes = np.array([np.roll(forward, 1), np.roll(forward, 2), forward], np.float32)
         face = sphere.look_at(grey, cv2.transform(np.dstack([x, y, np.ones_like(x)]), axes.T))
-        if (segments := cv2.createLineSegmentDetector().detect(face)[0]) is not None:
-            ends = (segments.reshape(-1, 2, 2) + 0.5) * 2 / FACE - 1
-            found.append(np.concatenate([ends, np.ones((len(ends), 2, 1))], axis=-1) @ axes)
-    ends = np.concatenate(found)
+        segments = cv2.createLineSegmentDetector().detect(face)[0]
+        ends = np.empty((0, 2, 2)) if segments is None else (segments.reshape(-1, 2, 2) + 0.5) * 2 / FACE - 1
+        return np.concatenate([ends, np.ones((len(ends), 2, 1))], axis=-1) @ axes
+
+    with ThreadPoolExecutor(3) as pool:
+        ends = np.concatenate(list(pool.map(on_face, np.vstack([np.eye(3), -np.eye(3)]))))
     if covered is not None and len(ends):
         ends = ends[sphere.look_at(covered.view(np.uint8), ends.mean(axis=1)[:, None])[:, 0] > 0]
     return np.cross(*(ends / np.linalg.norm(ends, axis=-1, keepdims=True)).transpose(1, 0, 2))

@@ -14,7 +14,7 @@ from roomwright.inference.removal.compose import fill_patch
 from roomwright.inference.removal.photo import THINGS, Photo
 from roomwright.inference.removal.selecting import loose_furniture, surface_odds
 from roomwright.scene import Layout, Panorama, RoomwrightError
-from roomwright.scene.patch import Patch, Region
+from roomwright.scene.patch import Patch, grown
 from roomwright.scene.planes import RoomPlanes
 
 MAX_SHARE = 0.9
@@ -63,7 +63,8 @@ def removal_patch(
         raise RoomwrightError("The mask is empty. It should be white over what is to go.")
     if np.count_nonzero(mask) > MAX_SHARE * mask.size:
         raise RoomwrightError("The mask covers nearly the whole panorama. It should be white only over what is to go.")
-    mask = mask if recipe.keep_shadows else _with_fringe(mask)
+    # A tight mask misses the pixels that are part object, which would stay as its outline.
+    mask = mask if recipe.keep_shadows else grown(mask, max(level.width // 1024, 2))
     planes, pixels = RoomPlanes(layout, level.width), np.ascontiguousarray(level.pixels[..., :3])
     hidden, synthesises = mask.view(np.uint8) * np.uint8(255), recipe.method != "network"
     things, expected = np.zeros((1, 2, len(THINGS)), np.float32), None
@@ -78,14 +79,6 @@ def removal_patch(
     sources = None if recipe.sources is None else recipe.sources.view(np.uint8) * np.uint8(255)
     photo = Photo(pixels, hidden, things, planes, level.covered, expected, sources, recipe.variant, device)
     return fill_patch(photo, mask, recipe.keep_shadows, synthesises, part(progress, 0.3, 1))
-
-
-def _with_fringe(mask: np.ndarray) -> np.ndarray:
-    """A tight mask misses the pixels that are part object, which would stay as its outline."""
-    reach, grown = max(mask.shape[1] // 1024, 2), np.zeros_like(mask)
-    region, disc = Region.around(mask, reach), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    region.paste(grown, cv2.dilate(region.cut(mask).view(np.uint8), disc) > 0)
-    return grown
 
 
 def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: Progress = silent) -> np.ndarray:

@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 
 from roomwright.inference.progress import Progress, part
+from roomwright.inference.removal.grain import restore_noise
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
-from roomwright.inference.removal.photo import Forecast, Photo, Relighting
+from roomwright.inference.removal.photo import RELIT_REACH, Forecast, Photo, Relighting
 from roomwright.inference.removal.plane_fill import PlaneFill, fill_plane
 from roomwright.inference.removal.skirting import draw_skirting
 from roomwright.scene import sphere
@@ -22,7 +23,6 @@ MAX_RAYS = 60_000
 THREADS = 2  # more planes at once would take too much memory at 8K
 TILE_ROWS, TILE_COLUMNS, GLANCE = 256, 512, 8
 FILTER_REACH = 4
-RELIT_REACH = 1 / 12  # of the width: half a metre, on a surface that is a metre away
 
 
 def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: bool, progress: Progress) -> Patch:
@@ -48,9 +48,11 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         scratch = _blanked(photo, region, after, hole)
         fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
         repaint(partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
+        del fills
         region.paste(scratch.pixels, after)
         draw_skirting(photo, scratch.pixels)
         after = region.cut(scratch.pixels)
+        restore_noise(after, hole, photo.variant)
     elif forecast := photo.forecast:
         repaint(partial(_as_forecast, forecast, photo.width), part(progress, 0.1, 1))
     return Patch(region, after, before, hole)
@@ -82,9 +84,10 @@ def _enlarged(small: np.ndarray, tile: Region, width: int) -> np.ndarray:
     return sphere.sample(small, *np.broadcast_arrays(u[None], v[:, None]))
 
 
-def _relit(relighting: Relighting, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray:
-    slope, offset = (_enlarged(small, tile, width) for small in (relighting.slope, relighting.offset))
-    return Relighting.applied(to_logarithms(pixels), slope, offset)
+def _relit(relighting: Relighting, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray | None:
+    if np.abs(offset := _enlarged(relighting.offset, tile, width)).max() < 1e-3:
+        return None
+    return Relighting.applied(to_logarithms(pixels), _enlarged(relighting.slope, tile, width), offset)
 
 
 def _as_forecast(

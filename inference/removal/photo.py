@@ -9,6 +9,7 @@ from roomwright.scene import sphere
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.sight import Surface
 
+RELIT_REACH = 1 / 8  # of the width
 THINGS = ([Surface.FURNITURE], [Surface.DOOR, Surface.WINDOW, Surface.FIXTURE], [Surface.WALL], [Surface.WINDOW])
 
 

@@ -28,7 +28,7 @@ class Cloth:
     """`detail` and `light` are logarithms of colour, which add up to the picture. `light` and `guides` may be smaller.
 
     `known` pixels are to be continued, and `usable` ones may be copied. A patch and its place should agree in `guides`.
-    `box` lies round the hole. Over it, `expected` has the detail that the hole is thought to hold, and the belief in that.
+    `box` lies round the hole. Over it, `expected` has the detail that is thought to be there, and the belief in that.
     """
 
     detail: np.ndarray
@@ -42,7 +42,7 @@ class Cloth:
 
 
 def quilt(cloth: Cloth, scale: int, variant: int, device: str | None, progress: Progress) -> np.ndarray:
-    """Over the box: the detail, continued through the hole and a little beyond. A patch is PATCH * `scale` pixels wide."""
+    """Over the box: the detail, continued through the hole and a little beyond. A patch is PATCH * `scale` wide."""
     quilter = _Quilter(cloth, scale, variant, device)
     total = quilter.waiting.sum()
     while quilter.waiting.any():

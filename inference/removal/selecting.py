@@ -1,5 +1,7 @@
 """Masks of what is to go: one clicked object, all loose furniture, or the tripod. All are of a level panorama."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,6 +13,7 @@ from roomwright.inference.devices import choose_device, falls_back_to_cpu, quick
 from roomwright.inference.progress import Progress, part
 from roomwright.scene import Panorama, sphere
 from roomwright.scene.layout import UP
+from roomwright.scene.patch import grown
 from roomwright.scene.sight import Surface
 
 SAM = "facebook/sam2.1-hiera-tiny"
@@ -39,16 +42,11 @@ def surface_odds(level: Panorama, device: str | None, progress: Progress) -> np.
     return read_panorama(level, device, progress).surfaces
 
 
-def _grown(mask: np.ndarray, radius: int) -> np.ndarray:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
-    return cv2.dilate(np.pad(mask, ((0, 0), (radius, radius)), "wrap").view(np.uint8), disc)[:, radius:-radius] > 0
-
-
 def loose_furniture(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:
     odds = surface_odds(level, device, progress)[..., Surface.FURNITURE]
     odds = cv2.resize(odds, (1024, 512), interpolation=cv2.INTER_CUBIC)
     _, blobs = cv2.connectedComponents((odds > 0.35).astype(np.uint8))
-    return _grown(np.isin(blobs, np.unique(blobs[odds > 0.85])), 4)
+    return grown(np.isin(blobs, np.unique(blobs[odds > 0.85])), 4)
 
 
 def tripod(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:
@@ -79,7 +77,7 @@ def clicked_object(level: Panorama, ray: np.ndarray, device: str | None, progres
         progress(0.3, "Looking at the object")
         axes = _axes_towards(ray)
         image = sphere.look_at(sphere.resized(level.rgb, min(level.width, 2 * WIDTH)), _rays(axes, CROP))
-        with quick_arithmetic(where):
+        with quick_arithmetic(where), _reporting(model.vision_encoder.backbone.blocks, part(progress, 0.3, 0.9)):
             found = model.get_image_embeddings(
                 standardised(torch.from_numpy(image).permute(2, 0, 1)[None].to(where) / 255)
             )
@@ -92,7 +90,19 @@ def clicked_object(level: Panorama, ray: np.ndarray, device: str | None, progres
     on_bare = (sphere.look_at(bare, _rays(crop.axes, logits.shape[1])) * (logits > 0)).sum(axis=(1, 2)) / areas
     best = logits[(scores + 0.8 * np.log(areas) - 4 * on_bare).argmax()]
     x, y = np.moveaxis(_pixels(crop.axes, sphere.all_directions(WIDTH).astype(np.float32), len(best)), -1, 0)
-    return _grown(cv2.remap(best, x, y, cv2.INTER_LINEAR, borderValue=(-10,)) > 0, MARGIN)
+    return grown(cv2.remap(best, x, y, cv2.INTER_LINEAR, borderValue=(-10,)) > 0, MARGIN)
+
+
+@contextmanager
+def _reporting(blocks: Any, progress: Progress) -> Iterator[None]:
+    """Before each block of a network, so that the work can be cancelled part of the way through."""
+    with ExitStack() as hooks:
+        for index, block in enumerate(blocks):
+            share = index / len(blocks)
+            hooks.enter_context(
+                block.register_forward_pre_hook(lambda *_, share=share: progress(share, "Looking at the object"))
+            )
+        yield
 
 
 def _axes_towards(ray: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def _membrane(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def spline(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A thin plate under tension through small images of values and their weights. Unlike a membrane, it keeps slopes."""
+    """A thin plate under tension through a small image of weighted values. Unlike a membrane, it keeps slopes."""
     height, width = weights.shape
 
     def steps(count: int) -> sparse.sparray:

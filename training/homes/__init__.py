@@ -19,7 +19,7 @@ from roomwright.training.homes.site import Site
 
 __all__ = ["Home", "make_home"]
 
-ALTERED_SHARE, PITCHED_SHARE = 0.7, 0.1
+ALTERED_SHARE, PITCHED_SHARE, MATCHING_SHARE = 0.7, 0.1, 0.6
 SPARE_WINDOW_SHARE, LOW_WINDOW_SHARE = 0.35, 0.35
 
 
@@ -36,9 +36,13 @@ def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> 
     glazing = Dice(f"frames {seed}")
     is_spare = glazing.chance(SPARE_WINDOW_SHARE)
     layout = with_lower_windows(layout, glazing.uniform(1.8, 2.3)) if glazing.chance(LOW_WINDOW_SHARE) else layout
+    # Where rooms are decorated alike, an opening between them is easily taken for more of one room.
+    decor = Dice(f"decor {seed}")
+    throughout = Palette.draw(decor, tiled=False) if is_altered and decor.chance(MATCHING_SHARE) else None
     for room in rooms(layout):
         purpose = _purpose(dice, room)
-        site = Site(build, dice, layout, room, purpose, Palette.draw(dice, tiled=purpose == "bathroom"))
+        palette = Palette.draw(dice, tiled=purpose == "bathroom")
+        site = Site(build, dice, layout, room, purpose, palette if purpose == "bathroom" else throughout or palette)
         keep_openings_clear(site)
         build_shell(site, pitch=whims.uniform(0.15, 0.7) if is_altered and whims.chance(PITCHED_SHARE) else 0.0)
         build_joinery(site, is_spare)

@@ -37,7 +37,7 @@ def fill_example(folder: Path, shape: tuple[int, int], rng: np.random.Generator)
 
 
 def light_example(folder: Path, width: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """A whole furnished room, and as its `goal` the room without some furniture. A photograph's holes cast no shadow."""
+    """A whole room, and as its `goal` the room without some furniture. A photograph's holes cast no shadow."""
     image = goal = read_picture(folder / "furnished.jpg")
     window = _Window(folder, width, (width // 2, width), np.ones((1, 2), bool), rng)
     if _is_render(folder):

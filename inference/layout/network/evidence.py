@@ -1,5 +1,6 @@
 """A scan as evidence once the Transformer has read it, and what that proposes for a fix."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +38,7 @@ class ReadEvidence:
         pose: Pose | None = None,
         layouts: tuple[np.ndarray, ...] = (),
     ) -> None:
-        self.scan, self.maps, self.searches, self.layouts = scan, reader.maps, searches, layouts
+        self.scan, self.maps, self.searches, self._openings = scan, reader.maps, searches, _openings_in(layouts)
         self._reader, self._pose, self.fit, self.doubt = reader, pose, scan.fit, scan.doubt
 
     @property
@@ -94,7 +95,7 @@ class ReadEvidence:
         along = np.arange(STEP / 2, wall.length, STEP)
         spots = wall.ends[0] + along[:, None] * wall.direction
         sills, heads = (self.maps.at(which, spots) for which in (Map.SILL, Map.HEAD))
-        offered = _apertures_of(np.vstack([np.empty((0, 7)), *(proposed or self.layouts)]), wall)
+        offered = _apertures_of(_openings_in(proposed) if proposed else self._openings, wall)
         drawn, found, signs = self.scan.apertures(wall) if self.searches else [], [], []
         relief = Relief(self.scan.cloud, wall, self.scan.noise)
         for kind, which in OPENING_MAPS.items():
@@ -124,6 +125,11 @@ def _ranked(found: list[Aperture], existence: np.ndarray, shape: np.ndarray) -> 
         rivals = [aperture.kind == other.kind and aperture.iou(other) > 0.3 for other in found]
         ranked.append(replace(aperture, score=float(existence[rivals].max() * own / (shape[rivals].max() + 1e-9))))
     return sorted(ranked, key=lambda aperture: -aperture.score)
+
+
+def _openings_in(sequences: Iterable[np.ndarray]) -> np.ndarray:
+    tokens = np.vstack([np.empty((0, 7)), *sequences])
+    return tokens[np.isin(tokens[:, WORD], list(language.OPENING_WORDS.values()))]
 
 
 def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:

@@ -47,13 +47,16 @@ def best_rooms(evidence: ReadEvidence, loops: list[np.ndarray], progress: Progre
 def _alike(loops: list[np.ndarray]) -> list[list[np.ndarray]]:
     """Groups of loops with the same corners, which then start at the same one."""
     groups: list[list[np.ndarray]] = []
+    middles = np.empty((len(loops), 2))
     for loop in loops:
-        for group in (group for group in groups if len(group[0]) == len(loop)):
+        is_near = np.abs(middles[: len(groups)] - loop.mean(axis=0)).max(axis=1) < SAME_ROOM
+        for group in (groups[index] for index in np.flatnonzero(is_near) if len(groups[index][0]) == len(loop)):
             rolled = np.roll(loop, -np.linalg.norm(loop - group[0][0], axis=1).argmin(), axis=0)
             if np.abs(rolled - group[0]).max() < SAME_ROOM:
                 group.append(rolled)
                 break
         else:
+            middles[len(groups)] = loop.mean(axis=0)
             groups.append([loop])
     return groups
 

@@ -29,6 +29,7 @@ class ScanEvidence(Evidence):
         self._high, self._low = weights * cloud.lofty[cloud.upright], weights * (1 - cloud.lofty[cloud.upright])
         self.bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
         self._index = PlanIndex(self._spots)
+        self._candidates: set[Line] = set()
         self.support = lru_cache(maxsize=1024)(self._support)
         self._apertures = lru_cache(maxsize=1024)(partial(find_apertures, cloud, noise=self.noise))
 
@@ -43,7 +44,9 @@ class ScanEvidence(Evidence):
             near = np.flatnonzero(np.abs(line.across(spots)) < 3 * self.noise + 0.02)
             unexplained[near[np.interp(line.along(spots[near]), along, solid) > 0.5]] = False
         slanted = detection.slanted_lines(spots[unexplained], weights[unexplained], self.angle, self.noise)
-        return square + [self._settled(line) for line in slanted]
+        lines = square + [self._settled(line) for line in slanted]
+        self._candidates.update(lines)
+        return lines
 
     def _settled(self, line: Line) -> Line:
         start, end = line.reach[0] + detection.OVERRUN - 0.3, line.reach[1] - detection.OVERRUN + 0.3
@@ -82,8 +85,8 @@ class ScanEvidence(Evidence):
 
     def misfit(self, line: Line, along: np.ndarray) -> np.ndarray:
         # A candidate's line is asked about again and again, so all of it is kept. Any other needs only its stretch.
-        is_kept = line in vars(self).get("lines", ())
-        places, high, low = self.support(line) if is_kept else self._support(line, along.min() - 1, along.max() + 1)
+        stretch = along.min() - 1, along.max() + 1
+        places, high, low = self.support(line) if line in self._candidates else self._support(line, *stretch)
         return 1 - np.interp(along, places, HIGH_SHARE * high + (1 - HIGH_SHARE) * low, left=0, right=0)
 
     def fit(self, a: np.ndarray, b: np.ndarray) -> Line:

@@ -15,10 +15,15 @@ class PlanIndex:
         self._starts = np.flatnonzero(np.diff(keys[self._order], prepend=-1))
         self._counts = np.diff(self._starts, append=len(keys))
         self._centres = low + (cells[self._order[self._starts]] + 0.5) * CELL
+        self._xs = self._centres[:, 0].copy()
 
     def near(self, line: Line, reach: float, start: float = -np.inf, end: float = np.inf) -> np.ndarray:
         """The indices of all spots within `reach` of that stretch of the line, and of some beyond."""
-        along, reach = line.along(self._centres), reach + CELL * 0.71
-        wanted = (np.abs(line.across(self._centres)) < reach) & (along > start - reach) & (along < end + reach)
-        starts, counts = self._starts[wanted], self._counts[wanted]
+        reach, own = reach + CELL * 0.71, slice(None)
+        if np.isfinite(end - start):  # the cells are in order of x
+            xs = line.at(np.array([start, end]))[:, 0]
+            own = slice(*np.searchsorted(self._xs, (xs.min() - 1.5 * reach, xs.max() + 1.5 * reach)))
+        along, across = line.along(self._centres[own]), line.across(self._centres[own])
+        wanted = (np.abs(across) < reach) & (along > start - reach) & (along < end + reach)
+        starts, counts = self._starts[own][wanted], self._counts[own][wanted]
         return self._order[np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())]

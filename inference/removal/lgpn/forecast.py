@@ -7,12 +7,11 @@ from scipy import ndimage
 
 from roomwright import resources
 from roomwright.inference.devices import choose_device
-from roomwright.inference.removal.compose import RELIT_REACH
 from roomwright.inference.removal.lgpn import lighting
 from roomwright.inference.removal.lgpn.generator import Generator, GeneratorConfig
 from roomwright.inference.removal.lgpn.guides import View, layout_guides
 from roomwright.inference.removal.logarithms import brightness, from_logarithms, largest_channel, to_logarithms
-from roomwright.inference.removal.photo import Forecast, Relighting
+from roomwright.inference.removal.photo import RELIT_REACH, Forecast, Relighting
 from roomwright.inference.removal.smooth import distance_from
 from roomwright.inference.weights import load_network
 from roomwright.scene import Layout, sphere

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from roomwright.inference.panorama.network import Residual, RingConv
 from roomwright.inference.removal.lgpn import guides
