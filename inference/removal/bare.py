@@ -11,11 +11,12 @@ from roomwright.inference.removal.smooth import distance_from, low_pass, resize
 SAME_BRIGHTNESS, SAME_TINT, SURROUNDING_SHARE = 0.2, 0.07, 0.6
 MAJORITY, CLEAR_EDGE = 0.8, 0.06
 LEVELS = 85  # of a byte, to one unit of a logarithm
-THIN_NOVELTY = 1.5
 HALO = 1.2  # in the network's pixels
 NOVEL, FAINTEST_EDGE = 2.2, 0.012  # an edge is novel at this many times the strength of those round the hole
-SPECK, MANY_SPECKS = 0.2, 8
+SPECK, STRONGEST_SPECK, MANY_SPECKS = 0.2, 2.5, 8
 FEWEST_PIXELS = 30
+TONES = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3])  # brightness, then the tint of each channel
+BEYOND_RIM = np.array([0.6, 0.08, 0.06, 0.08])
 
 
 class Parts(NamedTuple):
@@ -36,7 +37,7 @@ def bare_parts(
         rim &= np.random.default_rng(0).random(rim.shape) < (np.percentile(distances[rim & shown], 10) / distances) ** 2
     fixed, usable = _without_furniture(colours, shown, furniture, rim, patch)
     broad = _broadly(colours, patch)
-    known = fixed & ~_minority(broad, fixed, rim)
+    known = fixed & ~_minority(broad, fixed, rim) & ~_unlike_rim(broad, fixed & rim & (gaps < 5))
     known &= _joined_to_rim(colours, broad, known, gaps, patch)
     if (usable & known).sum() < FEWEST_PIXELS:
         return Parts(fixed, fixed, usable)
@@ -83,10 +84,8 @@ def _like_most(colours: np.ndarray, rim: np.ndarray, tolerance: float) -> tuple[
     if not rim.any():
         return rim, 0.0
     usual = np.median(colours[rim][:: np.count_nonzero(rim) // 20_000 + 1], axis=0)
-    # Brightness, then the tint of each channel.
-    parts = np.vstack([np.full(3, 1 / 3), np.eye(3) - 1 / 3])
     limits = tolerance * np.array([SAME_BRIGHTNESS, SAME_TINT, SAME_TINT, SAME_TINT])
-    alike = cv2.inRange(cv2.transform(colours, parts), parts @ usual - limits, parts @ usual + limits) > 0
+    alike = cv2.inRange(cv2.transform(colours, TONES), TONES @ usual - limits, TONES @ usual + limits) > 0
     return alike, float(alike[rim].mean())
 
 
@@ -110,24 +109,35 @@ def _minority(broad: np.ndarray, fixed: np.ndarray, rim: np.ndarray) -> np.ndarr
     return _grown(fixed & ~alike & ~_touching(fixed & (_edges(broad, 1.5) < CLEAR_EDGE), alike), 2)
 
 
+def _unlike_rim(broad: np.ndarray, rim: np.ndarray) -> np.ndarray:
+    """Colours that are found nowhere round the hole."""
+    if np.count_nonzero(rim) < FEWEST_PIXELS:
+        return np.zeros_like(rim)
+    tones = cv2.transform(broad, TONES)
+    low, high = np.percentile(tones[rim], [3, 97], axis=0).astype(float)
+    return _grown(cv2.inRange(tones, low - BEYOND_RIM, high + BEYOND_RIM) == 0, 3)
+
+
 def _joined_to_rim(
     colours: np.ndarray, broad: np.ndarray, known: np.ndarray, gaps: np.ndarray, patch: float
 ) -> np.ndarray:
     """What is reached from the hole without crossing an edge unlike any that meets it, as a socket's or a picture's."""
     inner = known & ~_grown(~known, 3)
-    ring = inner & (gaps < max(patch / 8, 8))
+    ring = inner & (gaps < max(patch / 14, 7))
     if ring.sum() < FEWEST_PIXELS:
         return known
 
-    def novel(edges: np.ndarray, factor: float) -> np.ndarray:
-        found = _grown(inner & (edges > factor * (NOVEL * np.percentile(edges[ring], 90) + FAINTEST_EDGE)), 2)
+    def novel(edges: np.ndarray) -> np.ndarray:
+        edges = inner * edges / (NOVEL * np.percentile(edges[ring], 90) + FAINTEST_EDGE)
+        found = _grown(edges > 1, 2)
         found &= ~_touching(found, known & (gaps < 4))
         # Specks that lie all about are the surface's own: knots, chips, short joints.
         _, pieces, sizes, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
         is_speck = sizes[:, cv2.CC_STAT_AREA] < (SPECK * patch) ** 2
+        is_speck[pieces[edges > STRONGEST_SPECK]] = False
         return _grown(found & ~is_speck[pieces] if is_speck.sum() >= MANY_SPECKS else found, 1)
 
-    return _touching(known & ~novel(_edges(broad, 1.5), 1), ring) & ~novel(_edges(colours, 1), THIN_NOVELTY)
+    return _touching(known & ~novel(_edges(broad, 1.5)), ring) & ~novel(_edges(colours, 1))
 
 
 def _touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ class Joints:
         self._shape = hole.shape
         axes = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
         outline = np.vstack(cv2.findContours(hole.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
-        spots, margin = outline[:, 0] @ axes.T, np.array([3 * STRETCH, 0.2]) * patch
+        spots, margin = outline[:, 0] @ axes.T, np.array([3.6 * STRETCH, 0.2]) * patch
         low, size = np.floor(spots.min(axis=0) - margin), np.ptp(spots, axis=0) + 2 * margin
         self._cell = np.maximum(size / (MAX_COLUMNS, MAX_ROWS), (STRETCH * patch / 5, 1))
         self._size = tuple(np.ceil(size / self._cell).astype(int) + 1)
@@ -146,7 +146,7 @@ def _sample_columns(gap: np.ndarray, stretch: int) -> np.ndarray:
     places = np.arange(gap.shape[1])
     left = np.maximum.accumulate(np.where(gap, -1, places), axis=1)
     right = np.minimum.accumulate(np.where(gap, len(places), places)[:, ::-1], axis=1)[:, ::-1]
-    near, far = stretch // 2 - 1, 2 * stretch - 1
+    near, far = stretch // 2 - 1, 5 * stretch // 2
     return np.array([left - far, left - near, right + near, right + far], np.float32)
 
 

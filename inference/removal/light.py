@@ -7,8 +7,10 @@ from roomwright.inference.removal.logarithms import brightness, largest_channel
 from roomwright.inference.removal.smooth import box_round, low_pass, membrane, resize, spline, within
 
 PATTERN_FOUND, PATTERN_LOST = 0.4, 0.8  # shares of the detail at the rim that the patches miss
-MOST_DOUBT, FORECAST_SHARE, FORECAST_LIMIT = 0.8, 0.4, 0.2
-LEAST_RIM = 0.1  # with less of the rim bare, the forecast takes over
+MOST_DOUBT = 0.95
+# By how much of the rim is bare. Where all of it is, the rim knows better than the network.
+FORECAST_SHARES = (0.0, 0.1, 0.65, 0.9), (1.0, 0.5, 0.4, 0.0)
+LEAST_RIM, FORECAST_LIMIT = 0.1, 0.4
 CELL, BLUR, MAX_CELLS = 0.05, 1.2, 2500  # a cell is a share of a patch, and the blur is in cells
 SEAM_LIMIT = 0.1
 BAND_COLUMNS, BAND_STEP, BAND_AGREEMENT, BAND_WIDTH = 96, 0.15, 0.75, 0.25
@@ -56,8 +58,9 @@ def even_out(
         # The network lets the colour of neighbouring furniture into the hole, so only its brightness is heeded.
         brighter = brightness(resize(own, shape) - light)[..., None]
         rim = cv2.dilate(inside, np.ones((3, 3))) * (1 - inside)
-        unseen = np.clip(1 - float((rim * weights).sum() / (rim.sum() + 1e-6)) / LEAST_RIM, 0, 1)
-        light += unseen * brighter + (1 - unseen) * FORECAST_SHARE * np.clip(brighter, -FORECAST_LIMIT, FORECAST_LIMIT)
+        bare = float((rim * weights).sum() / (rim.sum() + 1e-6))
+        sure = np.clip(brighter, -FORECAST_LIMIT, FORECAST_LIMIT) if bare > LEAST_RIM else brighter
+        light += np.interp(bare, *FORECAST_SHARES) * sure
     lacking = low_pass(light - resize(filled[box], shape), inside > 0, BLUR)
     filled[box] += cv2.resize(doubt * lacking, hole[box].shape[::-1], interpolation=cv2.INTER_CUBIC)
 

@@ -137,7 +137,7 @@ def _filled(
     np.subtract(colours, detail, out=detail)
     progress(0.05, "Filling")
     # From here on, only the search for patches looks beyond this box.
-    box = box_round(hole, int(0.65 * patch))
+    box = box_round(hole, int(0.75 * patch))
     around, own, known, usable = colours[box], hole[box], parts.known[box], parts.usable[box]
     # What slants across a wall is a stair or a sunbeam.
     is_wall = view.sheet.plane.surface == Surface.WALL

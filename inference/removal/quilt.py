@@ -18,7 +18,7 @@ CORE = 18
 ALIGNED_AT = 8  # pixels to one of the small copy; beyond that, patches are aligned on a reduced one
 HINT_WEIGHT = 0.7
 QUIET = 0.012
-NOVELTY_COST = 0.3
+NOVELTY_COST = 1.0
 VARIANT_WHIM = 4.0
 GUIDE_WEIGHT, TINT_WEIGHT, UNUSABLE_COST, TRAVEL_COST, REUSE_COST = 6.0, 0.12, 30.0, 0.3, 0.25
 

@@ -43,7 +43,7 @@ def _recipe(heights: np.ndarray, wanted: Carried, have: np.ndarray, spread: np.n
     profile = broad + (wanted.colours - broad) * (strength / (strength + 0.6 * noise**2 + 1e-9))[..., None]
 
     # The board reaches from its lowest strong edge to its highest edge, however faint.
-    edges = largest_channel(edges_of(profile)) * np.interp(z, (-0.2, -0.12, 0.15, 0.24), (0, 1, 1, 0))
+    edges = largest_channel(edges_of(profile)) * np.interp(z, (-0.2, -0.12, 0.13, 0.18), (0, 1, 1, 0))
     strong = STRONG_EDGE * edges.max(axis=0)
     is_edge = edges >= np.minimum(strong, (0.6 + 30 * noise) / len(heights))
     lowest = np.minimum(_evenly(heights[(edges >= strong).argmax(axis=0)]), -0.01)
