@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -41,7 +41,7 @@ class Removal:
     _shown: dict[Patch, Patch] = field(default_factory=dict, init=False)
 
     def mask(self, width: int) -> np.ndarray:
-        return np.stack([painted(strokes, width) for strokes in self.sittings]).max(axis=0)
+        return reduce(np.logical_or, (painted(strokes, width) for strokes in self.sittings))
 
     def as_strokes(self) -> Strokes:
         """The same mask in one sitting. A later eraser would cut into earlier paint, so such a sitting is traced."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from roomwright.app import memory
 from roomwright.inference import devices
 from roomwright.scene.errors import RoomwrightError
 
@@ -128,6 +129,7 @@ class Worker(QObject):
             self._ended.emit(attempt, None, f"Something unexpected went wrong ({type(error).__name__}: {error}).")
         finally:
             logging.getLogger(devices.__name__).removeHandler(relay)
+            memory.give_back()
 
     def _finish(self, attempt: _Attempt, result: Any, failure: str | None) -> None:
         if attempt is not self._current:

@@ -7,9 +7,7 @@ import numpy as np
 
 from roomwright.scene import sphere
 from roomwright.scene.panorama import Panorama
-from roomwright.scene.patch import Patch, apply_patches
-
-BAND = 256
+from roomwright.scene.patch import BAND, Patch, apply_patches
 
 
 @dataclass(frozen=True, eq=False)

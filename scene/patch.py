@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+BAND = 256  # rows that are worked on at once, which bounds the memory
+
 
 @dataclass(frozen=True)
 class Region:
@@ -34,8 +36,8 @@ class Region:
         """Counted on past the seam."""
         return self.left + np.arange(self.width)
 
-    def cut(self, image: np.ndarray) -> np.ndarray:
-        return np.take(image[self.top : self.top + self.height], self.columns, axis=1, mode="wrap")
+    def cut(self, image: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        return np.take(image[self.top : self.top + self.height], self.columns, 1, out, "wrap")
 
     def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray | None = None) -> None:
         rows, fitting = image[self.top : self.top + self.height], min(self.width, image.shape[1] - self.left)
@@ -79,11 +81,13 @@ def grown(mask: np.ndarray, radius: int) -> np.ndarray:
 def apply_patches(pixels: np.ndarray, patches: list[Patch]) -> None:
     """Changes of light add up, and all go first, so that none brings back what another patch removed."""
     for patch in patches:
-        brighter, darker = cv2.subtract(patch.colours, patch.before), cv2.subtract(patch.before, patch.colours)
-        if patch.share is not None:
-            share = cv2.merge([patch.share.astype(pixels.dtype)] * 3)
-            brighter, darker = (cv2.multiply(change, share, scale=1 / 255) for change in (brighter, darker))
-        relit = cv2.subtract(cv2.add(patch.region.cut(pixels[..., :3]), brighter), darker)
-        patch.region.paste(pixels[..., :3], relit)
+        for top in range(0, patch.region.height, BAND):
+            colours, before = patch.colours[top : top + BAND], patch.before[top : top + BAND]
+            brighter, darker = cv2.subtract(colours, before), cv2.subtract(before, colours)
+            if patch.share is not None:
+                share = cv2.merge([patch.share[top : top + BAND].astype(pixels.dtype)] * 3)
+                brighter, darker = (cv2.multiply(change, share, scale=1 / 255) for change in (brighter, darker))
+            band = replace(patch.region, top=patch.region.top + top, height=len(colours))
+            band.paste(pixels[..., :3], cv2.subtract(cv2.add(band.cut(pixels[..., :3]), brighter), darker))
     for patch in patches:
         patch.region.paste(pixels[..., :3], patch.colours, patch.hole)

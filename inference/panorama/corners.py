@@ -24,7 +24,7 @@ def settled_on_corners(evidence: PhotoEvidence, edges: Edges, corners: np.ndarra
         share = np.sqrt(np.arctan2(abs(cross(a, b)), a @ b) / (np.pi / 2))
         own.append(share * np.sum(evidence.edge_scores(a, b), axis=0)[TRIED] - (LOG_SCALES[TRIED] / RESTRAINT) ** 2)
     distances = np.linalg.norm(corners, axis=1)
-    in_view = nearest_walls(loop_of_walls(corners, 0, 1), corners / distances[:, None])[1] > 0.97 * distances
+    in_view = nearest_walls(tuple(loop_of_walls(corners, 0, 1)), corners / distances[:, None])[1] > 0.97 * distances
     spots, pairs = [], []
     for index, corner in enumerate(corners):
         spots.append(_meetings(lines[index - 1], lines[index], corner, scales))

@@ -15,6 +15,7 @@ from roomwright.inference.removal.grain import restore_noise
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
 from roomwright.inference.removal.photo import RELIT_REACH, Forecast, Photo, Relighting
 from roomwright.inference.removal.plane_fill import PlaneFill, fill_plane
+from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.skirting import draw_skirting
 from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
@@ -51,7 +52,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         del fills
         region.paste(scratch.pixels, after)
         draw_skirting(photo, scratch.pixels)
-        after = region.cut(scratch.pixels)
+        region.cut(scratch.pixels, after)
         restore_noise(after, hole, photo.variant)
     elif forecast := photo.forecast:
         repaint(partial(_as_forecast, forecast, photo.width), part(progress, 0.1, 1))
@@ -123,7 +124,7 @@ def _synthesised(
     """A tile's logarithms, with the hole filled and what is left of the shadows lifted. None if nothing changes."""
     width, u, v = photo.width, tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
     glance = sphere.directions(u[:, ::GLANCE], v[::GLANCE], width)
-    shadows = (fill.seen(fill.shadow, glance) for fill in fills.values() if fill and fill.shadow is not None)
+    shadows = (Sheet.seen(*fill.shadow, glance) for fill in fills.values() if fill and fill.shadow)
     if not (hole.any() or any(shadow.any() for shadow in shadows)):
         return None
     wider, rays = Region(tile.top - 1, tile.left - 1, tile.height + 2, tile.width + 2), sphere.directions(u, v, width)
@@ -134,8 +135,8 @@ def _synthesised(
             # A soft edge, so that the line where two planes meet is not jagged.
             weight = cv2.blur(own.astype(np.float32), (3, 3))[1:-1, 1:-1]
             if fill:
-                colours = fill.seen(fill.colours, rays, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
-                shadow += 0 if fill.shadow is None else fill.seen(fill.shadow, rays) * cv2.merge([weight] * 2)
+                colours = fill.sheet.seen(fill.colours, rays, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
+                shadow += Sheet.seen(*fill.shadow, rays) * cv2.merge([weight] * 2) if fill.shadow else 0
             else:
                 forecast = photo.forecast
                 colours = _enlarged(forecast.colours, tile, width) if forecast else _typical_colour(photo, index)

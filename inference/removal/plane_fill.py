@@ -1,6 +1,8 @@
 """The fill of one plane: its light is carried across the hole, and its own texture is laid under that light."""
 
+import operator
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -31,15 +33,11 @@ FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, an
 
 @dataclass(frozen=True, eq=False)
 class PlaneFill:
-    """Images on `sheet`. `colours` are logarithms. `shadow` holds where they replace a shadow, and what to add then."""
+    """`colours` are logarithms. On a coarser sheet, `shadow` has where they replace a shadow, and what to add then."""
 
     sheet: Sheet
     colours: np.ndarray
-    shadow: np.ndarray | None
-
-    def seen(self, image: np.ndarray, rays: np.ndarray, way: int = cv2.INTER_LINEAR, beyond: int = 0) -> np.ndarray:
-        """One of its images, where rays (h, w, 3) meet it."""
-        return cv2.remap(image, self.sheet.places(rays), None, way, borderMode=beyond)
+    shadow: tuple[Sheet, np.ndarray] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +93,15 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     guides = np.dstack([guides, FITTING_GUIDE * fittings])
     runs_on = parts.usable & (resize(window, hole.shape) < 0.5)  # a curtain or a door reaches the floor
     filled = _filled(photo, view, hole, parts, runs_on, guides, forecast, scale, part(progress, 0.25, 0.95))
-    shadow = shadows and np.dstack([core.astype(np.float32), shadows.lift(filled, core)])
-    if bands is not None:
-        filled += bands
-    return PlaneFill(sheet, filled, shadow)
+    shadow = None
+    if shadows:
+        coarse = sheet.reduced(few[0].step)
+        shadow = (
+            coarse,
+            np.dstack([resize(own, coarse.shape) for own in (core.astype(np.float32), shadows.lift(filled, core))]),
+        )
+    box = box_round(hole, 2 * scale + 8)
+    return PlaneFill(sheet.part(box), filled[box] + (0 if bands is None else bands[box[0]]), shadow)
 
 
 def _view_of(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool) -> _View | None:
@@ -144,11 +147,9 @@ def _filled(
     angles = [angle for angle in joint_angles(detail[box], known) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
     joints = [Joints(around, own, parts.fixed[box], runs_on[box], angle, patch) for angle in angles]
     joints = [lines for lines in joints if lines.are_found]
-    hints = [lines.expected() for lines in joints]
-    cloth = Cloth(
-        detail, tints, hole, parts.known, parts.usable, guides, box, sum(hints[1:], hints[0]) if hints else None
-    )
-    del hints
+    expected = reduce(operator.iadd, (lines.expected() for lines in joints)) if joints else None
+    cloth = Cloth(detail, tints, hole, parts.known, parts.usable, guides, box, expected)
+    del expected
     filled = quilt(cloth, scale, photo.variant, photo.device, part(progress, 0.1, 0.8))
     filled += around
     filled -= detail[box]

@@ -8,7 +8,7 @@ import numpy as np
 from roomwright.scene import sphere
 from roomwright.scene.planes import Plane
 
-MAX_PIXELS = 5_000_000
+MAX_PIXELS = 3_500_000
 MIN_SIDE = 48
 
 
@@ -36,6 +36,16 @@ class Sheet:
         """x, y and z of each pixel."""
         t, s = (np.arange(side, dtype=np.float32) * self.step for side in self.shape)
         return self.plane.points(s[None] + float(self.low[0]), t[:, None] + float(self.low[1]))
+
+    def part(self, box: tuple[slice, slice]) -> Sheet:
+        rows, columns = (range(*own.indices(side)) for own, side in zip(box, self.shape, strict=True))
+        return Sheet(
+            self.plane, self.low + self.step * np.array([columns[0], rows[0]]), self.step, (len(rows), len(columns))
+        )
+
+    def seen(self, image: np.ndarray, rays: np.ndarray, way: int = cv2.INTER_LINEAR, beyond: int = 0) -> np.ndarray:
+        """An image on the sheet, where rays (h, w, 3) meet it."""
+        return cv2.remap(image, self.places(rays), None, way, borderMode=beyond)
 
     def reduced(self, step: int) -> Sheet:
         """The same area, with one pixel for each square of `step`."""

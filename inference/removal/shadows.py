@@ -89,7 +89,7 @@ class Shadows:
         return distance_from(legs) < 2
 
     def lift(self, colours: np.ndarray, core: np.ndarray) -> np.ndarray:
-        """What to add to the logarithms of the filled plane."""
+        """What to add to the logarithms of the filled plane, as a smaller image."""
         surface = self._hole | self._bare | (self._small(core) > 0.5)
         darkness = self._darkness(colours, surface, 0.06)
         fade = np.clip(2 - 2 * self._gaps / SHADOW_REACH, 0, 1)
@@ -99,4 +99,4 @@ class Shadows:
         outside = self._gaps > 0.03
         at_rim = membrane(cv2.merge([lift.astype(np.float32)] * 3), outside)[..., 0]
         depth = np.minimum(distance_from(outside) * self._step / BETWEEN_LEGS, 1)
-        return resize((at_rim + depth * (lift - at_rim)).astype(np.float32), self._size)
+        return (at_rim + depth * (lift - at_rim)).astype(np.float32)

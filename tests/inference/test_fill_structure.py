@@ -6,6 +6,7 @@ import pytest
 from examples import box, disc
 from roomwright.inference import remove
 from roomwright.scene import Panorama, sphere
+from roomwright.scene.patch import grown
 from roomwright.scene.planes import RoomPlanes
 
 WIDTH = 1024
@@ -73,3 +74,9 @@ def test_fill_has_the_grain_of_its_surroundings(seen):
         np.abs(np.diff(image[..., 1], axis=0, prepend=0))[mask].mean() for image in (filled(pixels, mask), 1.0 * pixels)
     ]
     assert 0.6 < grain[0] / grain[1] < 1.25
+
+
+def test_margin_of_a_mask_crosses_the_seam():
+    mask = np.zeros((32, 64), bool)
+    mask[10, [0, 30]] = True
+    assert np.flatnonzero(grown(mask, 2)[10]).tolist() == [0, 1, 2, 28, 29, 30, 31, 32, 62, 63]

@@ -6,6 +6,7 @@ from examples import ARMCHAIR, longest_wall, with_bent_corner, with_pushed_wall,
 from roomwright.inference import Add, Infill, estimate_layout, fix, furniture_mask
 from roomwright.scene import Panorama, Pose, RoomwrightError, load, sphere
 from roomwright.scene.metrics import average_f1, volume_iou
+from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.rooms import room_at
 from roomwright.scene.strokes import Stroke, painted
 
@@ -15,6 +16,11 @@ def test_sample_room_is_found(room_layout, room_truth):
     assert average_f1(room_layout, room_truth, "wall") > 80
     assert worst_gap(room_layout, room_truth, "door") < 0.35
     assert worst_gap(room_layout, room_truth, "window") < 0.45
+
+
+def test_corners_land_on_upright_edges(room_layout, room_truth):
+    found, true = (np.flatnonzero(np.diff(RoomPlanes(own, 3600).wall_seen)) / 10 for own in (room_layout, room_truth))
+    assert np.median(np.abs(true[:, None] - found).min(axis=1)) < 0.4
 
 
 def test_camera_height_sets_the_scale_and_is_estimated_without(room, room_layout, room_truth):

@@ -87,7 +87,8 @@ def darkness(grey: Tensor, known: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
         nearness = F.avg_pool2d(wrapped, 2 * reach + 1, 1, (reach, 0))
         clear = _within_planes(cells * (1.002 - 12 * nearness).clamp(min=0.002), ids, anywhere)
         found.append(torch.cat([(clear - grey).clamp(-1, 1.5) * known, _enlarged(nearness.sqrt())], dim=1))
-    return torch.stack(found, dim=2).unbind(1)
+    darker, near = torch.stack(found, dim=2).unbind(1)
+    return darker, near
 
 
 def _enlarged(cells: Tensor) -> Tensor:
