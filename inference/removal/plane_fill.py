@@ -83,7 +83,7 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     if shadows and sheet.plane.surface == Surface.FLOOR:
         relighting = photo.forecast and photo.forecast.relighting
         lifted = photo.coarse_at(relighting.gain, *view.places) if relighting else 0 * furniture
-        core = shown & shadows.core(colours, shown, furniture, lifted)
+        core = (shown | hole) & shadows.core(colours, shown, furniture, lifted)
         hole, parts = hole | core, Parts(*(own & ~core for own in parts))
     if photo.sources is not None:
         chosen = shown & ~hole & (resize(photo.coarse_at(photo.sources, *view.places), hole.shape) > 127)

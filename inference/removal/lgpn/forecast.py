@@ -21,7 +21,8 @@ from roomwright.scene.planes import RoomPlanes
 
 WIDTHS = (1024, 768, 512)  # those that the generator was trained at
 MAX_PIXELS, CONTEXT = 384 * 256, 1 / 14
-FAINTEST_GAIN = 0.015
+FAINTEST_GAIN = 0.03
+CAUTION = 0.7  # the light stage errs towards too much light, and the planes lift what it leaves
 EDGE_RADIUS, EDGE_SOFTNESS = 1, 0.003
 
 
@@ -68,7 +69,9 @@ def _relighting(small: np.ndarray, touched: np.ndarray, layout: Layout, device: 
     columns = (region.left + (region.width - width) // 2) + np.arange(width)
     gain = np.roll(_run(network, image, hole, layout, np.arange(width // 2), columns, device), columns[0], axis=1)
     gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width - 2 * EDGE_RADIUS - 2)
-    gain *= np.clip(4 - 4 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
+    gain *= (
+        CAUTION * np.clip(4 - 4 * gaps, 0, 1) * np.clip(largest_channel(gain)[..., None] / FAINTEST_GAIN - 0.5, 0, 1)
+    )
     return Relighting(brightness(gain), *_along_edges(gain, to_logarithms(image), ~hole))
 
 
