@@ -51,7 +51,7 @@ class PhotoEvidence(Evidence):
         alone = [Boundary(*pair, self._reading.corners) for pair in zip(self._nearness, self._deviation, strict=True)]
         lines: list[Line] = []
         for boundary in (self.boundary, *alone):
-            for cost in (outline.WALL_COST, outline.WALL_COST / 4):
+            for cost in (outline.WALL_COST, outline.WALL_COST / 6):
                 for stretch in outline.straight_stretches(boundary, self.angle, cost):
                     line, distance = stretch.line, np.linalg.norm(stretch.line.origin)
                     if all(np.linalg.norm(line.origin - other.origin) > 0.03 * distance for other in lines):

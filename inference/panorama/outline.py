@@ -13,8 +13,8 @@ from roomwright.inference.layout.search import is_sound
 from roomwright.scene import sphere
 from roomwright.scene.sight import cross
 
-WALL_COST = 120.0
-SLANT_COST = 200.0
+WALL_COST = 200.0
+SLANT_COST = 350.0
 CORNER_RELIEF = 0.75
 MAX_DISTANCE = 25.0
 

@@ -37,13 +37,13 @@ def bare_parts(
         rim &= np.random.default_rng(0).random(rim.shape) < (np.percentile(distances[rim & shown], 10) / distances) ** 2
     fixed, usable = _without_furniture(colours, shown, furniture, rim, patch)
     broad = _broadly(colours, patch)
-    known = fixed & ~_minority(broad, fixed, rim) & ~_unlike_rim(broad, fixed & rim & (gaps < 5))
+    other = _minority(broad, fixed, rim) | _unlike_rim(broad, fixed & rim & (gaps < 5))
+    known = fixed & ~_grown(_without_lines(other, patch), 3)
     known &= _joined_to_rim(colours, broad, known, gaps, patch)
     if (usable & known).sum() < FEWEST_PIXELS:
         return Parts(fixed, fixed, usable)
     # The network may take a lone joint for furniture.
-    radius = max(round(patch / 10), 3)
-    return Parts(shown & ~_grown(~_grown(fixed, radius), radius), known, usable & known)
+    return Parts(shown & ~_without_lines(~fixed, 1.5 * patch), known, usable & known)
 
 
 def without_halo(things: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -74,6 +74,8 @@ def _without_furniture(
     unlike = largest_channel(cv2.blur(colours, (3, 3)) - low_pass(colours, bare, patch / 3))
     usual = 2 * float(np.percentile(unlike[bare][::7], 75)) + 0.06
     foreign = (unlike / usual) * np.clip(furniture * 2.2, 0, 2) > 1
+    # What is thin may be a joint, so it takes surer odds.
+    foreign = _without_lines(foreign, patch) | (foreign & (furniture > 0.6))
     foreign = _grown(cv2.medianBlur(foreign.view(np.uint8), 5) > 0, 2)
     usable = shown & ~foreign & (furniture < 0.6)
     return (shown & ~foreign, usable) if usable.sum() >= FEWEST_PIXELS else (shown, shown)
@@ -106,7 +108,7 @@ def _minority(broad: np.ndarray, fixed: np.ndarray, rim: np.ndarray) -> np.ndarr
     alike, share = _like_most(broad, fixed & rim, 2.2)
     if share < MAJORITY:
         return np.zeros_like(rim)
-    return _grown(fixed & ~alike & ~_touching(fixed & (_edges(broad, 1.5) < CLEAR_EDGE), alike), 2)
+    return fixed & ~alike & ~_touching(fixed & (_edges(broad, 1.5) < CLEAR_EDGE), alike)
 
 
 def _unlike_rim(broad: np.ndarray, rim: np.ndarray) -> np.ndarray:
@@ -115,7 +117,7 @@ def _unlike_rim(broad: np.ndarray, rim: np.ndarray) -> np.ndarray:
         return np.zeros_like(rim)
     tones = cv2.transform(broad, TONES)
     low, high = np.percentile(tones[rim], [3, 97], axis=0).astype(float)
-    return _grown(cv2.inRange(tones, low - BEYOND_RIM, high + BEYOND_RIM) == 0, 3)
+    return cv2.inRange(tones, low - BEYOND_RIM, high + BEYOND_RIM) == 0
 
 
 def _joined_to_rim(
@@ -143,6 +145,11 @@ def _joined_to_rim(
 def _touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     count, pieces = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     return (np.bincount(pieces[seeds & mask], minlength=count) > 0)[pieces]
+
+
+def _without_lines(mask: np.ndarray, patch: float) -> np.ndarray:
+    radius = max(round(patch / 12), 3)
+    return _grown(~_grown(~mask, radius), radius)
 
 
 def _grown(mask: np.ndarray, radius: int) -> np.ndarray:
