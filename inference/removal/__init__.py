@@ -18,6 +18,7 @@ from roomwright.scene.patch import Patch, grown
 from roomwright.scene.planes import RoomPlanes
 
 MAX_SHARE = 0.9
+SLIT = 4  # half the width of one, in a panorama 1024 pixels round
 Method = Literal["network", "synthesis", "both"]
 
 
@@ -63,8 +64,7 @@ def removal_patch(
         raise RoomwrightError("The mask is empty. It should be white over what is to go.")
     if np.count_nonzero(mask) > MAX_SHARE * mask.size:
         raise RoomwrightError("The mask covers nearly the whole panorama. It should be white only over what is to go.")
-    # A tight mask misses the pixels that are part object, which would stay as its outline.
-    mask = mask if recipe.keep_shadows else grown(mask, max(level.width // 1024, 2))
+    mask = mask if recipe.keep_shadows else _with_fringe(mask)
     planes, pixels = RoomPlanes(layout, level.width), np.ascontiguousarray(level.pixels[..., :3])
     hidden, synthesises = mask.view(np.uint8) * np.uint8(255), recipe.method != "network"
     things, expected = np.zeros((1, 2, len(THINGS)), np.float32), None
@@ -79,6 +79,16 @@ def removal_patch(
     sources = None if recipe.sources is None else recipe.sources.view(np.uint8) * np.uint8(255)
     photo = Photo(pixels, hidden, things, planes, level.covered, expected, sources, recipe.variant, device)
     return fill_patch(photo, mask, recipe.keep_shadows, synthesises, part(progress, 0.3, 1))
+
+
+def _with_fringe(mask: np.ndarray) -> np.ndarray:
+    """A tight mask misses the pixels that are part object, and the deep shade in slits and between slats."""
+    fringed, step = grown(mask, max(mask.shape[1] // 1024, 2)), max(mask.shape[1] // 1024, 1)
+    small = np.ascontiguousarray(fringed[::step, ::step])
+    slits = ~grown(~grown(small, SLIT), SLIT) & ~small
+    if slits.any():
+        fringed |= cv2.resize(grown(slits, 1).view(np.uint8), mask.shape[::-1]) > 0
+    return fringed
 
 
 def furniture_mask(panorama: Panorama, *, device: str | None = None, progress: Progress = silent) -> np.ndarray:

@@ -26,6 +26,7 @@ PATCH_SHARE, SOURCE_SHARE = 0.8, 0.9
 LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS, MAX_SMOOTH_PIXELS = 110_000, 200_000
 MAX_PATCHES = 120
+CORE_REACHES = (0.1, 0.4)  # in metres, of a shadow that is filled: on a wall or the ceiling, and on the floor
 SURE_OF_PATCHES = 0.3  # with less doubt than this, their own joints are the better ones
 CORNICE, SHARPNESS_GUIDE = 0.14, 0.5
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
@@ -80,10 +81,12 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     progress(0.2, "Filling")
     shadows = Shadows(hole, parts.usable & (resize(fittings, hole.shape) < 0.5), sheet.step) if lift_shadows else None
     shadows, core = shadows if shadows and shadows.can_be_told else None, np.zeros_like(hole)
-    if shadows and sheet.plane.surface == Surface.FLOOR:
+    if shadows:
         relighting = photo.forecast and photo.forecast.relighting
         lifted = photo.coarse_at(relighting.gain, *view.places) if relighting else 0 * furniture
-        core = (shown | hole) & shadows.core(colours, shown, furniture, lifted)
+        is_floor = sheet.plane.surface == Surface.FLOOR
+        others = furniture if is_floor else furniture + fittings
+        core = (shown | hole) & shadows.core(colours, shown, others, lifted, CORE_REACHES[is_floor])
         hole, parts = hole | core, Parts(*(own & ~core for own in parts))
     if photo.sources is not None:
         chosen = shown & ~hole & (resize(photo.coarse_at(photo.sources, *view.places), hole.shape) > 127)
@@ -141,11 +144,11 @@ def _filled(
     progress(0.05, "Filling")
     # From here on, only the search for patches looks beyond this box.
     box = box_round(hole, int(0.75 * patch))
-    around, own, known, usable = colours[box], hole[box], parts.known[box], parts.usable[box]
+    around, own, (fixed, known, usable) = colours[box], hole[box], (mask[box] for mask in parts)
     # What slants across a wall is a stair or a sunbeam.
     is_wall = view.sheet.plane.surface == Surface.WALL
-    angles = [angle for angle in joint_angles(detail[box], known) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
-    joints = [Joints(around, own, parts.fixed[box], runs_on[box], angle, patch) for angle in angles]
+    angles = [angle for angle in joint_angles(detail[box], fixed) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
+    joints = [Joints(around, own, fixed, runs_on[box], angle, patch) for angle in angles]
     joints = [lines for lines in joints if lines.are_found]
     expected = reduce(operator.iadd, (lines.expected() for lines in joints)) if joints else None
     cloth = Cloth(detail, tints, hole, parts.known, parts.usable, guides, box, expected)

@@ -18,7 +18,7 @@ SCRAP = 0.3
 LEG = 0.08
 # As logarithms of colour.
 FAINTEST, DARKEST, DARKEST_BENEATH = 0.12, 0.8, 1.6
-GENTLE_LIFT = 0.1
+GENTLE_LIFT = 0.3
 TINT_TOLERANCE = 0.14
 
 
@@ -52,7 +52,9 @@ class Shadows:
         variation = np.sqrt(np.maximum(brightness(low_pass(lacking**2, self._clear, reach)), 0))
         return np.maximum(darkness * np.exp(-((tint * ~self._beneath) ** 4)) - np.maximum(1.5 * variation - 0.06, 0), 0)
 
-    def core(self, colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, lifted: np.ndarray) -> np.ndarray:
+    def core(
+        self, colours: np.ndarray, shown: np.ndarray, furniture: np.ndarray, lifted: np.ndarray, reach: float
+    ) -> np.ndarray:
         """The dark pixels that join on to the hole, with a margin. `furniture` is the odds of it.
 
         The colours are `lifted` already, which evens a deep shadow's brightness but leaves its edge and its tint.
@@ -64,7 +66,7 @@ class Shadows:
         furniture = np.minimum(furniture, 2 * beyond)
         darkness += np.maximum(self._small(lifted) - GENTLE_LIFT, 0)
         limit = np.where(beneath, DARKEST_BENEATH, DARKEST * (self._bare | (furniture < 0.6)))
-        dark = shown & (darkness > FAINTEST) & (darkness < limit) & (self._gaps < 0.8 * SHADOW_REACH)
+        dark = shown & (darkness > FAINTEST) & (darkness < limit) & (self._gaps < reach)
         _, patches = cv2.connectedComponents((dark | (self._gaps < 2.5 * self._step)).astype(np.uint8))
         dark &= np.isin(patches, np.unique(patches[self._hole]))
         grown = (distance_from(dark) * self._step < PENUMBRA) & (dark | beneath | self._bare | ~shown)
@@ -73,19 +75,18 @@ class Shadows:
         grown |= beneath & (~shown | (sizes[scraps, cv2.CC_STAT_AREA] * self._step**2 < SCRAP**2))
         others = shown & ~beneath & (furniture > 0.3) & (~self._bare & ~dark | (darkness > DARKEST))
         grown &= distance_from(others) * self._step > 0.75 * PENUMBRA
-        return resize((grown & ~self._legs(colours, shown, grown)).astype(np.float32), self._size) > 0.5
+        return resize((grown & ~self._legs(colours, shown, grown, beyond)).astype(np.float32), self._size) > 0.5
 
-    def _legs(self, colours: np.ndarray, shown: np.ndarray, shadow: np.ndarray) -> np.ndarray:
-        """What stands out sharply within a shadow and runs on beyond it: a neighbour's leg, or a cable."""
+    def _legs(self, colours: np.ndarray, shown: np.ndarray, shadow: np.ndarray, furniture: np.ndarray) -> np.ndarray:
+        """What stands out sharply within a shadow and runs on to other furniture: its leg, or a cable."""
         colours = self._small(colours)
         floor = low_pass(colours, shown & (self._bare | shadow), LEG / self._step)
         apart = colours - floor
         tint = largest_channel(apart - brightness(apart)[..., None])
         odd = shown & (self._gaps > 2 * self._step) & ((np.abs(brightness(apart)) > 0.3) | (tint > TINT_TOLERANCE))
         _, pieces = cv2.connectedComponents(odd.view(np.uint8))
-        legs = odd & np.isin(
-            pieces, np.unique(pieces[odd & (distance_from(~(shadow & shown)) < 2) & (self._gaps > LEG)])
-        )
+        ends = odd & (distance_from(~(shadow & shown)) < 2) & (self._gaps > LEG) & (furniture > 0.25)
+        legs = odd & np.isin(pieces, np.unique(pieces[ends]))
         return distance_from(legs) < 2
 
     def lift(self, colours: np.ndarray, core: np.ndarray) -> np.ndarray:

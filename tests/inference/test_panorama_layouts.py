@@ -2,12 +2,17 @@ import numpy as np
 import pytest
 import torch
 
-from examples import ARMCHAIR, longest_wall, with_bent_corner, with_pushed_wall, worst_gap
+from examples import ARMCHAIR, box, longest_wall, with_bent_corner, with_pushed_wall, worst_gap
 from roomwright.inference import Add, Infill, estimate_layout, fix, furniture_mask
+from roomwright.inference.panorama.corners import settled_on_corners
+from roomwright.inference.panorama.edges import Edges
+from roomwright.inference.panorama.evidence import PhotoEvidence
+from roomwright.inference.panorama.reading import Reading
 from roomwright.scene import Panorama, Pose, RoomwrightError, load, sphere
 from roomwright.scene.metrics import average_f1, volume_iou
 from roomwright.scene.planes import RoomPlanes
 from roomwright.scene.rooms import room_at
+from roomwright.scene.sight import nearest_walls
 from roomwright.scene.strokes import Stroke, painted
 
 
@@ -18,9 +23,17 @@ def test_sample_room_is_found(room_layout, room_truth):
     assert worst_gap(room_layout, room_truth, "window") < 0.45
 
 
-def test_corners_land_on_upright_edges(room_layout, room_truth):
-    found, true = (np.flatnonzero(np.diff(RoomPlanes(own, 3600).wall_seen)) / 10 for own in (room_layout, room_truth))
-    assert np.median(np.abs(true[:, None] - found).min(axis=1)) < 0.4
+def test_corners_move_onto_upright_edges():
+    planes = RoomPlanes(box(), 2048)
+    shades = np.uint8([60, 200, 110, 170])[planes.wall_seen]  # with no floor or ceiling to go by
+    edges, rays = Edges(np.broadcast_to(shades[:, None], (1024, 2048, 3)).copy()), sphere.headings(192)
+    latitudes = np.arctan2([[1.1], [-1.5]], nearest_walls(box().walls, rays)[1])
+    vague = Reading(latitudes, np.full_like(latitudes, 0.03), np.zeros(192), np.empty(0), np.empty(0), 1.5)
+    rough, true = (np.array([wall.ends[0] for wall in own.walls]) for own in (box(right=3.1), box()))
+    settled = settled_on_corners(PhotoEvidence(vague, edges, -1.5, 1.1), edges, rough)
+    turns = [np.degrees(np.abs(np.arctan2(*own.T) - np.arctan2(*true.T))).max() for own in (rough, settled)]
+    assert turns[0] > 0.8
+    assert turns[1] < 0.25
 
 
 def test_camera_height_sets_the_scale_and_is_estimated_without(room, room_layout, room_truth):

@@ -13,7 +13,7 @@ from roomwright.inference.removal.skirting.strip import BOARD, COLUMNS, EXTENT, 
 MAX_SHIFT = 0.09  # by which the layout may miss the foot
 ALIKE = 0.45  # the correlation of two profiles' edges, above which they show the same board
 SAME_SURROUNDINGS = 0.45
-FAR_COST, UNLIKE_COST, WORST_SOURCE = 0.5, 4.0, 2.0
+FAR_COST, UNLIKE_COST, SHADE_COST, WORST_SOURCE = 0.5, 4.0, 5.0, 2.0
 
 
 class Carried(NamedTuple):
@@ -37,8 +37,11 @@ class Profiles:
         edges = edges_of(strip.colours, 2)[board]
         across = np.abs(along(edges)).sum(axis=(0, 2))
         changing = along(np.abs(edges - np.roll(edges, 1, axis=1)).sum(axis=(0, 2))[None], STRETCH + 1)[0]
-        things = photo.coarse_at(photo.things, *places(photo.planes, COLUMNS, np.linspace(0, BOARD[1], 3))).mean(axis=0)
+        foot = places(photo.planes, COLUMNS, np.linspace(0, BOARD[1], 3))
+        things = photo.coarse_at(photo.things, *foot).mean(axis=0)
         costs = 1.5 * changing / (across + 0.1) + 2 * things[:, 0] + 0.8 * things[:, 1]
+        if photo.forecast and photo.forecast.relighting:  # nor should it lie in the shadow of what goes
+            costs += SHADE_COST * np.abs(photo.coarse_at(photo.forecast.relighting.gain, *foot)).max(axis=0)
         self._costs = np.where(self._blocked, np.inf, costs)
 
     def gaps(self) -> list[np.ndarray]:
