@@ -20,7 +20,7 @@ BEYOND_RIM = np.array([0.6, 0.08, 0.06, 0.08])
 
 
 class Parts(NamedTuple):
-    """Each is within the one before: what is no other furniture, what the fill joins on to, and what it may copy."""
+    """What is no other furniture, what the fill joins on to, and what it may copy."""
 
     fixed: np.ndarray
     known: np.ndarray

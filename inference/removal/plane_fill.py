@@ -90,7 +90,8 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
         hole, parts = hole | core, Parts(*(own & ~core for own in parts))
     if photo.sources is not None:
         chosen = shown & ~hole & (resize(photo.coarse_at(photo.sources, *view.places), hole.shape) > 127)
-        parts = parts._replace(usable=chosen) if chosen.sum() > 100 else parts
+        if chosen.sum() > 100:  # no joint is drawn over the user's choice
+            parts = Parts(np.zeros_like(chosen), parts.known, chosen)
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(parts.usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
     guides = np.dstack([guides, FITTING_GUIDE * fittings])

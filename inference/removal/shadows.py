@@ -64,7 +64,7 @@ class Shadows:
         # The network takes a sharp shadow for part of its furniture, so only what reaches further off is a neighbour.
         beyond = low_pass(cv2.merge([furniture] * 3), shown & (self._gaps > BETWEEN_LEGS), 2)[..., 0]
         furniture = np.minimum(furniture, 2 * beyond)
-        darkness += np.maximum(self._small(lifted) - GENTLE_LIFT, 0)
+        darkness += np.maximum(self._small(lifted) - GENTLE_LIFT * ~beneath, 0)
         limit = np.where(beneath, DARKEST_BENEATH, DARKEST * (self._bare | (furniture < 0.6)))
         dark = shown & (darkness > FAINTEST) & (darkness < limit) & (self._gaps < reach)
         _, patches = cv2.connectedComponents((dark | (self._gaps < 2.5 * self._step)).astype(np.uint8))

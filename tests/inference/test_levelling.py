@@ -55,7 +55,8 @@ def test_tilted_photograph_gets_a_level_layout_and_keeps_its_own_pixels(pixels, 
     assert yellow_share(result.rgb, mask) < 0.01
     assert np.array_equal(result.pixels[~mask], photo.pixels[~mask])
     lifted = remove(photo, layout, mask)
-    assert np.array_equal(lifted.pixels[:, : WIDTH // 2], photo.pixels[:, : WIDTH // 2])
+    far_side = np.s_[: 3 * WIDTH // 8, : WIDTH // 2]  # a shadow may reach round the nadir
+    assert np.array_equal(lifted.pixels[far_side], photo.pixels[far_side])
 
 
 def test_partial_panorama_is_placed_and_exported_at_its_own_size(pixels, room_truth, tmp_path):
