@@ -61,5 +61,7 @@ def look_at(image: np.ndarray, points: np.ndarray, interpolation: int = cv2.INTE
 
 
 def resized(image: np.ndarray, width: int) -> np.ndarray:
+    while image.shape[1] >= 4 * width and image.shape[1] % 4 == 0:  # OpenCV halves several times as fast
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[1] // 4), interpolation=cv2.INTER_AREA)
     interpolation = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_LINEAR
     return cv2.resize(image, (width, width // 2), interpolation=interpolation)

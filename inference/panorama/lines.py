@@ -41,7 +41,9 @@ def find_up(lines: np.ndarray, recorded: np.ndarray) -> np.ndarray:
     normals, weights = lines[length > 0.025] / length[length > 0.025, None], length[length > 0.025]
 
     def votes(ups: np.ndarray, width: float) -> np.ndarray:
-        return np.exp(-0.5 * (ups @ normals.T / width) ** 2) @ weights
+        misses = ups.astype(np.float32) @ (normals.T / width).astype(np.float32)
+        # An exponential that underflows takes many times as long.
+        return np.exp(-0.5 * np.minimum(misses * misses, 40)) @ weights.astype(np.float32)
 
     def best_near(centre: np.ndarray, reach: float) -> tuple[np.ndarray, float]:
         x, y = (axis.ravel() for axis in np.meshgrid(*[np.arange(-reach, reach, np.radians(1.2))] * 2))
