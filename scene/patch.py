@@ -37,7 +37,9 @@ class Region:
         return self.left + np.arange(self.width)
 
     def cut(self, image: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        return np.take(image[self.top : self.top + self.height], self.columns, 1, out, "wrap")
+        rows, (first, width) = image[self.top : self.top + self.height], (self.left % image.shape[1], image.shape[1])
+        laps = [rows[:, max(first - start, 0) : first + self.width - start] for start in range(0, first + self.width, width)]
+        return np.concatenate(laps, axis=1, out=out)
 
     def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray | None = None) -> None:
         rows, fitting = image[self.top : self.top + self.height], min(self.width, image.shape[1] - self.left)
@@ -45,8 +47,10 @@ class Region:
             target = rows[:, left : left + values[:, part].shape[1]]
             if where is None:
                 target[:] = values[:, part]
-            else:
-                np.copyto(target, values[:, part], where=where[:, part, None] if image.ndim == 3 else where[:, part])
+            elif image.ndim == 2:
+                np.copyto(target, values[:, part], where=where[:, part])
+            elif where[:, part].any():  # NumPy is slow at spreading a mask over channels
+                target[:] = cv2.copyTo(values[:, part], where[:, part].view(np.uint8), target.copy())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The planes of the room around a panorama's camera, and which one each pixel shows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Plane:
     axes: np.ndarray
     bounds: np.ndarray
 
-    @property
+    @cached_property
     def normal(self) -> np.ndarray:
         return np.cross(*self.axes)
 
@@ -70,6 +71,7 @@ class RoomPlanes:
 
     def seen_at(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         """The index of the plane at pixels, which broadcast and may lie across the seam."""
-        columns = np.rint(u).astype(np.int32) % self.width
-        floor, ceiling = self.boundaries.astype(np.float32)[:, columns]
-        return np.where(v > floor, 0, np.where(v < ceiling, 1, (self.wall_seen + 2).astype(np.int16)[columns]))
+        columns = np.rint(u).astype(np.intp)
+        floor, ceiling = (rows.take(columns, mode="wrap") for rows in self.boundaries.astype(np.float32))
+        walls = (self.wall_seen + 2).astype(np.int16).take(columns, mode="wrap")
+        return np.where(v > floor, 0, np.where(v < ceiling, 1, walls))

@@ -51,8 +51,8 @@ def ray_places(rays: np.ndarray) -> np.ndarray:
 
 def sample(image: np.ndarray, u: np.ndarray, v: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
     """The image at 2D arrays of pixels, wrapping at the seam."""
-    rows = np.clip(v, 0, image.shape[0] - 1).astype(np.float32)
-    return cv2.remap(image, u.astype(np.float32), rows, interpolation, borderMode=cv2.BORDER_WRAP)
+    rows = np.clip(v, 0, image.shape[0] - 1).astype(np.float32, copy=False)
+    return cv2.remap(image, u.astype(np.float32, copy=False), rows, interpolation, borderMode=cv2.BORDER_WRAP)
 
 
 def look_at(image: np.ndarray, points: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:

@@ -37,9 +37,10 @@ def bare_parts(
         rim &= np.random.default_rng(0).random(rim.shape) < (np.percentile(distances[rim & shown], 10) / distances) ** 2
     fixed, usable = _without_furniture(colours, shown, furniture, rim, patch)
     broad = _broadly(colours, patch)
-    other = _minority(broad, fixed, rim) | _unlike_rim(broad, fixed & rim & (gaps < 5))
+    borders = _edges(broad, 1.5)
+    other = _minority(broad, borders, fixed, rim) | _unlike_rim(broad, fixed & rim & (gaps < 5))
     known = fixed & ~_grown(_without_lines(other, patch), 3)
-    known &= _joined_to_rim(colours, broad, known, gaps, patch)
+    known &= _joined_to_rim(colours, borders, known, gaps, patch)
     if (usable & known).sum() < FEWEST_PIXELS:
         return Parts(fixed, fixed, usable)
     # The network may take a lone joint for furniture.
@@ -103,12 +104,12 @@ def _edges(colours: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.magnitude(*(largest_channel(cv2.Sobel(smooth, -1, *order)) for order in ((1, 0), (0, 1)))) * sigma / 4
 
 
-def _minority(broad: np.ndarray, fixed: np.ndarray, rim: np.ndarray) -> np.ndarray:
+def _minority(broad: np.ndarray, borders: np.ndarray, fixed: np.ndarray, rim: np.ndarray) -> np.ndarray:
     """Something of quite another colour, beyond an edge, that only touches the rim and must not tint the fill."""
     alike, share = _like_most(broad, fixed & rim, 2.2)
     if share < MAJORITY:
         return np.zeros_like(rim)
-    return fixed & ~alike & ~_touching(fixed & (_edges(broad, 1.5) < CLEAR_EDGE), alike)
+    return fixed & ~alike & ~_touching(fixed & (borders < CLEAR_EDGE), alike)
 
 
 def _unlike_rim(broad: np.ndarray, rim: np.ndarray) -> np.ndarray:
@@ -121,7 +122,7 @@ def _unlike_rim(broad: np.ndarray, rim: np.ndarray) -> np.ndarray:
 
 
 def _joined_to_rim(
-    colours: np.ndarray, broad: np.ndarray, known: np.ndarray, gaps: np.ndarray, patch: float
+    colours: np.ndarray, borders: np.ndarray, known: np.ndarray, gaps: np.ndarray, patch: float
 ) -> np.ndarray:
     """What is reached from the hole without crossing an edge unlike any that meets it, as a socket's or a picture's."""
     inner = known & ~_grown(~known, 3)
@@ -139,7 +140,7 @@ def _joined_to_rim(
         is_speck[pieces[edges > STRONGEST_SPECK]] = False
         return _grown(found & ~is_speck[pieces] if is_speck.sum() >= MANY_SPECKS else found, 1)
 
-    return _touching(known & ~novel(_edges(broad, 1.5)), ring) & ~novel(_edges(colours, 1))
+    return _touching(known & ~novel(borders), ring) & ~novel(_edges(colours, 1))
 
 
 def _touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:

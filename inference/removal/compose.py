@@ -44,7 +44,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         _side_by_side(one, windows, np.ones(len(windows)), report)
 
     if photo.forecast and photo.forecast.relighting:
-        repaint(partial(_relit, photo.forecast.relighting, photo.width), part(progress, 0, 0.1))
+        repaint(partial(_relit, photo, photo.forecast.relighting), part(progress, 0, 0.1))
     if synthesises:
         scratch = _blanked(photo, region, after, hole)
         fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
@@ -55,7 +55,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         region.cut(scratch.pixels, after)
         restore_noise(after, hole, photo.variant)
     elif forecast := photo.forecast:
-        repaint(partial(_as_forecast, forecast, photo.width), part(progress, 0.1, 1))
+        repaint(partial(_as_forecast, photo, forecast), part(progress, 0.1, 1))
     return Patch(region, after, before, hole)
 
 
@@ -79,24 +79,22 @@ def _side_by_side[T, R](
         return list(pool.map(run, range(len(items))))
 
 
-def _enlarged(small: np.ndarray, tile: Region, width: int) -> np.ndarray:
-    ratio = small.shape[1] / width
-    u, v = ((places.astype(np.float32) + 0.5) * ratio - 0.5 for places in (tile.columns, tile.rows))
-    return sphere.sample(small, *np.broadcast_arrays(u[None], v[:, None]))
+def _pixels_of(tile: Region) -> tuple[np.ndarray, np.ndarray]:
+    return tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
 
 
-def _relit(relighting: Relighting, width: int, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray | None:
-    if np.abs(offset := _enlarged(relighting.offset, tile, width)).max() < 1e-3:
+def _relit(photo: Photo, relighting: Relighting, tile: Region, pixels: np.ndarray, _: np.ndarray) -> np.ndarray | None:
+    u, v = _pixels_of(tile)
+    if np.abs(photo.coarse_at(relighting.offset, u[:, ::GLANCE], v[::GLANCE])).max() < 1e-3:
         return None
-    return Relighting.applied(to_logarithms(pixels), _enlarged(relighting.slope, tile, width), offset)
+    slope, offset = (photo.coarse_at(small, u, v) for small in (relighting.slope, relighting.offset))
+    return Relighting.applied(to_logarithms(pixels), slope, offset)
 
 
-def _as_forecast(
-    forecast: Forecast, width: int, tile: Region, pixels: np.ndarray, hole: np.ndarray
-) -> np.ndarray | None:
+def _as_forecast(photo: Photo, forecast: Forecast, tile: Region, pixels: np.ndarray, hole: np.ndarray) -> np.ndarray | None:
     if not hole.any():
         return None
-    return cv2.copyTo(_enlarged(forecast.colours, tile, width), hole.astype(np.uint8), to_logarithms(pixels))
+    return cv2.copyTo(photo.coarse_at(forecast.colours, *_pixels_of(tile)), hole.astype(np.uint8), to_logarithms(pixels))
 
 
 def _plane_fills(
@@ -122,7 +120,7 @@ def _synthesised(
     photo: Photo, region: Region, fills: dict[int, PlaneFill | None], tile: Region, pixels: np.ndarray, hole: np.ndarray
 ) -> np.ndarray | None:
     """A tile's logarithms, with the hole filled and what is left of the shadows lifted. None if nothing changes."""
-    width, u, v = photo.width, tile.columns.astype(np.float32)[None], tile.rows.astype(np.float32)[:, None]
+    width, (u, v) = photo.width, _pixels_of(tile)
     glance = sphere.directions(u[:, ::GLANCE], v[::GLANCE], width)
     shadows = (Sheet.seen(*fill.shadow, glance) for fill in fills.values() if fill and fill.shadow)
     if not (hole.any() or any(shadow.any() for shadow in shadows)):
@@ -139,7 +137,7 @@ def _synthesised(
                 shadow += Sheet.seen(*fill.shadow, rays) * cv2.merge([weight] * 2) if fill.shadow else 0
             else:
                 forecast = photo.forecast
-                colours = _enlarged(forecast.colours, tile, width) if forecast else _typical_colour(photo, index)
+                colours = photo.coarse_at(forecast.colours, u, v) if forecast else _typical_colour(photo, index)
             sums += colours * cv2.merge([weight] * 3)
             weights += weight
     core, lift = cv2.split(shadow) * _fading_rim(region, tile, photo.hidden.shape)

@@ -45,11 +45,13 @@ def even_out(
     doubt: float, patch: float,
 ) -> None:  # fmt: skip
     """Patches bring blotches of their own. The rim and the `forecast`, a smaller copy of the sheet, know better."""
+    if not doubt:
+        return
     cell = max(CELL * patch, np.sqrt(hole[box_round(hole, 0)].size / MAX_CELLS), 1)
     box = box_round(hole, int(5 * cell))
     shape = tuple(max(round(side / cell), 3) for side in hole[box].shape)
     weights, inside = (resize(mask[box].astype(np.float32), shape) for mask in (known, hole))
-    if not (doubt and weights.any()):
+    if not weights.any():
         return
     light = spline(resize(within(colours[box], known[box]), shape) / (weights[..., None] + 1e-6), weights)
     if forecast is not None:

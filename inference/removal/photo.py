@@ -60,6 +60,6 @@ class Photo:
         return self.planes.width
 
     def coarse_at(self, image: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
-        """A smaller panorama, at the photograph's pixels (u, v)."""
+        """A smaller panorama, at the photograph's pixels (u, v), which broadcast."""
         ratio = image.shape[1] / self.width
-        return sphere.sample(image, (u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5)
+        return sphere.sample(image, *np.broadcast_arrays((u + 0.5) * ratio - 0.5, (v + 0.5) * ratio - 0.5))

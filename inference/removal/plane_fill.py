@@ -1,6 +1,7 @@
 """The fill of one plane: its light is carried across the hole, and its own texture is laid under that light."""
 
 import operator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
 
@@ -114,8 +115,9 @@ def _view_of(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool) -> 
     margins = [np.clip(0.8 * size, 0.45, 1.5) + 0.3 * lift_shadows] * (photo.sources is None)
     for margin in (*margins, 20.0):
         sheet = Sheet.around(plane, rays, margin, photo.width)
-        u, v = sheet.pixels(photo.width)
-        on_plane, hidden = photo.planes.seen_at(u, v) == index, sphere.sample(photo.hidden, u, v) > 0
+        columns, v = sheet.pixels(photo.width)
+        u = np.ascontiguousarray(np.broadcast_to(columns, v.shape))
+        on_plane, hidden = photo.planes.seen_at(columns, v) == index, sphere.sample(photo.hidden, u, v) > 0
         if photo.covered is not None:
             on_plane &= hidden | (sphere.sample(photo.covered.view(np.uint8), u, v) > 0)
         # The pixels next to a tight mask still hold some of the colour of what is removed.
@@ -125,10 +127,10 @@ def _view_of(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool) -> 
             break
     if np.count_nonzero(shown) < FEWEST_PIXELS or not hole.any():
         return None
-    if np.count_nonzero(above := shown & ~on_skirting(photo.planes, u, v)) > 0.3 * np.count_nonzero(shown):
+    if np.count_nonzero(above := shown & ~on_skirting(photo.planes, columns, v)) > 0.3 * np.count_nonzero(shown):
         shown = above
     pixels = sphere.sample(photo.pixels, u, v, cv2.INTER_LANCZOS4 if hole.size < 1e6 else cv2.INTER_CUBIC)
-    step = int(np.sqrt(hole.size / MAX_SMOOTH_PIXELS)) + 1
+    step = _coarse_step(hole)
     few = np.s_[step // 2 :: step, step // 2 :: step]
     return _View(sheet, to_logarithms(pixels), hole, shown, few, (u[few].copy(), v[few].copy()))
 
@@ -149,8 +151,9 @@ def _filled(
     # What slants across a wall is a stair or a sunbeam.
     is_wall = view.sheet.plane.surface == Surface.WALL
     angles = [angle for angle in joint_angles(detail[box], fixed) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
-    joints = [Joints(around, own, fixed, runs_on[box], angle, patch) for angle in angles]
-    joints = [lines for lines in joints if lines.are_found]
+    with ThreadPoolExecutor(2) as pool:
+        tried = pool.map(lambda angle: Joints(around, own, fixed, runs_on[box], angle, patch), angles)
+    joints = [lines for lines in tried if lines.are_found]
     expected = reduce(operator.iadd, (lines.expected() for lines in joints)) if joints else None
     cloth = Cloth(detail, tints, hole, parts.known, parts.usable, guides, box, expected)
     del expected
@@ -176,9 +179,13 @@ def _filled(
     return colours
 
 
+def _coarse_step(area: np.ndarray) -> int:
+    return int(np.sqrt(area.size / MAX_SMOOTH_PIXELS)) + 1
+
+
 def _search_scale(area: np.ndarray, share: float) -> int:
     """How far to reduce the copy that patches are chosen on, for a patch to span a share of the area's width."""
-    step = int(np.sqrt(area.size / MAX_SMOOTH_PIXELS)) + 1
+    step = _coarse_step(area)
     thickness = 2 * step * float(distance_from(~np.pad(area[::step, ::step], 1)).max())
     return max(round(share * thickness / PATCH), int(np.ceil(np.sqrt(area.size / MAX_SEARCH_PIXELS))), 1)
 
@@ -187,6 +194,5 @@ def _guides(photo: Photo, sheet: Sheet) -> np.ndarray:
     """Nearness to the cornice, which keeps it in line, and sharpness, so that no far patch is brought close."""
     x, y, z = sheet.reduced(max(sheet.shape) // 160 + 1).points()
     below = np.maximum(photo.planes.room.ceiling - z, 0)
-    return np.dstack([1.5 * np.exp(-below / CORNICE), SHARPNESS_GUIDE * np.log(np.sqrt(x * x + y * y + z * z))]).astype(
-        np.float32
-    )
+    guides = 1.5 * np.exp(-below / CORNICE), SHARPNESS_GUIDE * np.log(np.sqrt(x * x + y * y + z * z))
+    return np.dstack(np.broadcast_arrays(*guides)).astype(np.float32)

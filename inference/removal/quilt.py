@@ -4,6 +4,7 @@ Each patch is chosen on a small copy of the image, where every place can be trie
 full size. Patches are large, which keeps tiles and boards in line.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -45,9 +46,15 @@ def quilt(cloth: Cloth, scale: int, variant: int, device: str | None, progress: 
     """Over the box: the detail, continued through the hole and a little beyond. A patch is PATCH * `scale` wide."""
     quilter = _Quilter(cloth, scale, variant, device)
     total = quilter.waiting.sum()
-    while quilter.waiting.any():
-        progress(1 - quilter.waiting.sum() / total, "Filling")
-        quilter.place_patch()
+    # No choice depends on the copying, so that goes on beside it.
+    with ThreadPoolExecutor(1) as copier:
+        copied = copier.submit(int)
+        while quilter.waiting.any():
+            progress(1 - quilter.waiting.sum() / total, "Filling")
+            choice = quilter.choose_patch()
+            copied.result()
+            copied = copier.submit(quilter.copy_patch, *choice)
+        copied.result()
     return quilter.result()[cloth.box].copy()
 
 
@@ -118,7 +125,8 @@ class _Quilter:
                 VARIANT_WHIM * np.random.default_rng(variant).random((9, 9), np.float32), self._used.shape
             )
 
-    def place_patch(self) -> None:
+    def choose_patch(self) -> tuple[tuple[int, int], tuple[int, int], np.ndarray]:
+        """Where it goes, where it comes from, and how far each of its pixels is from those that it fills."""
         top, left = self._next_place()
         window = np.s_[top : top + PATCH, left : left + PATCH]
         core = np.zeros((PATCH, PATCH), bool)
@@ -132,7 +140,7 @@ class _Quilter:
         self._small_canvas[window][unseen] = self._small_source[row : row + PATCH, column : column + PATCH][unseen]
         self._trust[window][unseen] = 0.5
         self.waiting[window] &= ~core
-        self._copy((top, left), (row, column), gaps)
+        return (top, left), (row, column), gaps
 
     def _next_place(self) -> tuple[int, int]:
         """Where the most is already known, so that the fill grows in from the rim."""
@@ -191,7 +199,7 @@ class _Quilter:
         down, across = np.unravel_index((errors * (1 + 0.03 * drift) + 1e-7 * drift).argmin(), errors.shape)
         return row + int(down), column + int(across)
 
-    def _copy(self, place: tuple[int, int], origin: tuple[int, int], gaps: np.ndarray) -> None:
+    def copy_patch(self, place: tuple[int, int], origin: tuple[int, int], gaps: np.ndarray) -> None:
         scale, (left, top, wide, high) = self._scale, cv2.boundingRect((gaps < 4).view(np.uint8))
 
         def window(row: int, column: int, rows: int = PATCH, columns: int = PATCH) -> tuple[slice, slice]:

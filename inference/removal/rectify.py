@@ -7,6 +7,7 @@ import numpy as np
 
 from roomwright.scene import sphere
 from roomwright.scene.planes import Plane
+from roomwright.scene.sight import Surface
 
 MAX_PIXELS = 3_500_000
 MIN_SIDE = 48
@@ -33,9 +34,11 @@ class Sheet:
         return Sheet(plane, low, step, (int(size[1] / step) + 2, int(size[0] / step) + 2))
 
     def points(self) -> list[np.ndarray]:
-        """x, y and z of each pixel."""
+        """x, y and z of each pixel, as arrays that broadcast. On a wall, a column shares x and y, and a row z."""
         t, s = (np.arange(side, dtype=np.float32) * self.step for side in self.shape)
-        return self.plane.points(s[None] + float(self.low[0]), t[:, None] + float(self.low[1]))
+        s, t = s[None] + float(self.low[0]), t[:, None] + float(self.low[1])
+        x, y, _ = self.plane.points(s, t[:1] if self.plane.surface == Surface.WALL else t)
+        return [x, y, self.plane.points(s[:, :1], t)[2]]
 
     def part(self, box: tuple[slice, slice]) -> Sheet:
         rows, columns = (range(*own.indices(side)) for own, side in zip(box, self.shape, strict=True))
@@ -53,7 +56,7 @@ class Sheet:
         return Sheet(self.plane, self.low + self.step * (step - 1) / 2, self.step * step, shape)
 
     def pixels(self, width: int) -> tuple[np.ndarray, np.ndarray]:
-        """Where each pixel lies in a panorama of that width."""
+        """Where each pixel lies in a panorama of that width, as arrays that broadcast."""
         x, y, z = self.points()
         return sphere.project(x, y, z, width)
 

@@ -39,13 +39,13 @@ class InpaintingSettings(PictureSettings, GeneratorConfig):
 
 
 class Adversaries(nn.Module):
-    def __init__(self, generator: nn.Module) -> None:
+    def __init__(self, generator: nn.Module, critic: Critic | None) -> None:
         super().__init__()
-        self.generator, self.critic = generator, Critic()
+        self.generator, self.critic = generator, critic
 
-    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, view: View, goal: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor] | None]:
         logarithms = self.generator(view)
-        return logarithms, *self.critic(colours_of(logarithms), goal, view.hole[:, None].float())
+        return logarithms, self.critic and self.critic(colours_of(logarithms), goal, view.hole[:, None].float())
 
 
 def colours_of(logarithms: Tensor) -> Tensor:
@@ -63,7 +63,8 @@ class InpaintingTask(PictureTask):
         self.config = GeneratorConfig(settings.width, settings.boundaries, settings.plane_aware)
 
     def network(self) -> nn.Module:
-        return Adversaries(started(Generator(self.config), self._start))
+        critic = Critic() if self._settings.adversarial_weight else None
+        return Adversaries(started(Generator(self.config), self._start), critic)
 
     def shipped(self, network: nn.Module) -> nn.Module:
         return network.get_submodule("generator")
@@ -73,7 +74,7 @@ class InpaintingTask(PictureTask):
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         settings, hole, goal = self._settings, batch["hole"], colours_of(as_logarithms(batch["image"]))
-        logarithms, fooling, judging = network(view_of(batch), goal)
+        logarithms, contest = network(view_of(batch), goal)
         made = colours_of(logarithms)
         errors = (made - goal).abs().mean(dim=1)
         # Between counting every pixel alike and every hole alike.
@@ -86,8 +87,9 @@ class InpaintingTask(PictureTask):
             perceptual, style = feature_losses(made, goal)
             terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
         # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
-        contest = {"fooling": settings.adversarial_weight * fooling, "judging": settings.critic_weight * judging}
-        return terms | contest if network.training else terms
+        if contest and network.training:
+            terms["fooling"], terms["judging"] = settings.adversarial_weight * contest[0], settings.critic_weight * contest[1]
+        return terms
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
         made = (255 * colours_of(self.shipped(network)(view_of(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()

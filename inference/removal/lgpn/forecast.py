@@ -97,12 +97,13 @@ def _along_edges(gain: np.ndarray, colours: np.ndarray, known: np.ndarray) -> tu
     weights, size = cv2.merge([known.astype(np.float32)] * 3), 2 * EDGE_RADIUS + 1
     grey = cv2.merge([brightness(colours)] * 3)
 
+    def blurred(values: np.ndarray) -> np.ndarray:
+        return ndimage.uniform_filter(values, (size, size, 1), mode=("nearest", "wrap", "nearest"))
+
+    shares = np.maximum(blurred(weights), 1e-4)
+
     def mean(values: np.ndarray) -> np.ndarray:
-        sums, shares = (
-            ndimage.uniform_filter(own, (size, size, 1), mode=("nearest", "wrap", "nearest"))
-            for own in (values * weights, weights)
-        )
-        return sums / np.maximum(shares, 1e-4)
+        return blurred(values * weights) / shares
 
     middle, usual = mean(grey), mean(gain)
     slope = (mean(grey * gain) - middle * usual) / (np.maximum(mean(grey * grey) - middle**2, 0) + EDGE_SOFTNESS)

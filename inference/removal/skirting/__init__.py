@@ -10,7 +10,8 @@ from scipy import ndimage
 from roomwright.inference.removal.logarithms import from_logarithms, largest_channel, to_logarithms
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.skirting.profiles import SAME_SURROUNDINGS, Carried, Profiles
-from roomwright.inference.removal.skirting.strip import COLUMNS, Strip, along, edges_of, heights_at, rows_at
+from roomwright.inference.removal.skirting.strip import COLUMNS, EXTENT, Strip, along, edges_of, heights_at, places, rows_at
+from roomwright.scene import sphere
 
 FADE = 0.06
 STRONG_EDGE = 0.3  # as a share of the strongest
@@ -19,6 +20,8 @@ COLUMNS_AT_ONCE = 1024
 
 def draw_skirting(photo: Photo, pixels: np.ndarray) -> None:
     """`pixels` is the whole panorama with its hole filled, and is changed within the hole."""
+    if not sphere.sample(photo.hidden, *places(photo.planes, 4 * COLUMNS, np.linspace(*EXTENT, 48))).any():
+        return
     strip = Strip.of(pixels, photo)
     profiles, colours, spread = Profiles(photo, strip), along(strip.colours), along(strip.spread, 9)
     for gap in profiles.gaps():
