@@ -14,6 +14,7 @@ from roomwright.app.context import Context
 from roomwright.app.dialogs import Button
 from roomwright.app.opening import Opened, Opener, prepared
 from roomwright.app.projects import Project
+from roomwright.app.responsiveness import give_way
 from roomwright.app.worker import Job
 from roomwright.scene import RoomwrightError
 from roomwright.scene.formats import naming
@@ -38,7 +39,7 @@ class Autosave(QObject):
         self.path = self._folder / f"{secrets.token_hex(8)}{projects.SUFFIX}"
         self._lock = _lock_of(self.path)
         # A thread of its own, since the worker may be busy for long, and its jobs can be cancelled.
-        self._thread = ThreadPoolExecutor(1, "autosave")
+        self._thread = ThreadPoolExecutor(1, "autosave", give_way)
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MILLISECONDS)
         self._timer.timeout.connect(self._save)
         self._failed.connect(lambda cause: context.notify(f"Autosave failed, so save your work. {cause}"))

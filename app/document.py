@@ -12,6 +12,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from roomwright.app.picture import Picture
 from roomwright.app.projects import Project
 from roomwright.app.removals import Removal, forget_old_fills, shown_patches
+from roomwright.app.responsiveness import give_way
 from roomwright.app.state import Source, State
 from roomwright.scene import Layout, Panorama, Scan
 from roomwright.scene.patch import Patch
@@ -37,7 +38,7 @@ class Document(QObject):
         self.path: Path | None = None
         self.source = self._saved_source = Source(())
         self.keep_shadows = self.is_drawing = self._is_closed = False
-        self._painter = ThreadPoolExecutor(1, "picture")
+        self._painter = ThreadPoolExecutor(1, "picture", give_way)
         self._painted.connect(self._show_painted, Qt.ConnectionType.QueuedConnection)
         self._reset(State(), State())
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from roomwright import resources
-from roomwright.app import memory
+from roomwright.app import memory, responsiveness
 from roomwright.app.window import MainWindow
 
 
@@ -17,6 +17,7 @@ def open_window(paths: list[Path], device: str | None = None) -> MainWindow:
     # PyTorch loads Triton where it is installed, and Triton's LLVM crashes beside that of Mesa. Nothing here needs it.
     sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     memory.share_one_heap()
+    responsiveness.favour_the_window()
     window = MainWindow(device)
     window.setWindowIcon(QIcon(str(resources.ICONS / "roomwright.svg")))
     window.show()

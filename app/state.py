@@ -42,4 +42,6 @@ class Source:
                 if not (isinstance(scene, Scan) and isinstance(later, Scan)):
                     raise RoomwrightError("Only a scan can be added, and only to a scan.")
                 scene = scene.joined(later)
+        if isinstance(scene, Scan):
+            _ = scene.sample  # here, and not on the window's thread
         return scene

@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from roomwright.app import memory
+from roomwright.app.responsiveness import give_way
 from roomwright.inference import devices
 from roomwright.scene.errors import RoomwrightError
 
@@ -61,7 +62,7 @@ class Worker(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="worker")
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="worker", initializer=give_way)
         self._queue: deque[Job] = deque()
         self._current: _Attempt | None = None
         self._ended.connect(self._finish)

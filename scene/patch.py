@@ -38,7 +38,9 @@ class Region:
 
     def cut(self, image: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         rows, (first, width) = image[self.top : self.top + self.height], (self.left % image.shape[1], image.shape[1])
-        laps = [rows[:, max(first - start, 0) : first + self.width - start] for start in range(0, first + self.width, width)]
+        laps = [
+            rows[:, max(first - start, 0) : first + self.width - start] for start in range(0, first + self.width, width)
+        ]
         return np.concatenate(laps, axis=1, out=out)
 
     def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray | None = None) -> None:

@@ -112,11 +112,17 @@ def facing_walls(layout: Layout) -> dict[int, Wall]:
     return {wall.id: wall for chain in chains(layout) for wall in chain.walls}
 
 
+@lru_cache(maxsize=16)
+def _wall_tree(layout: Layout) -> tuple[list[int], shapely.STRtree]:
+    ends = np.reshape([wall.ends for wall in layout.walls], (-1, 2, 2))
+    return [wall.id for wall in layout.walls], shapely.STRtree(shapely.linestrings(ends))
+
+
 def other_face(layout: Layout, wall_id: int, spot: np.ndarray) -> Wall | None:
     """The wall that backs onto this one at a spot on it, in the next room."""
-    walls = facing_walls(layout)
+    walls, (ids, tree) = facing_walls(layout), _wall_tree(layout.bare)
     wall, behind = walls[wall_id], []
-    for other in walls.values():
+    for other in (walls[ids[near]] for near in tree.query(shapely.Point(spot[:2]), "dwithin", MAX_PARTITION_THICKNESS)):
         along, front = other.local(spot)
         backs_on = other.direction @ wall.direction < -0.98 and -MAX_PARTITION_THICKNESS <= front <= 0.02
         if backs_on and 0 <= along <= other.length and abs(other.floor - wall.floor) < 1:

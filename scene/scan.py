@@ -10,7 +10,7 @@ from roomwright.scene.errors import RoomwrightError
 from roomwright.scene.film import Eye, Film
 from roomwright.scene.lenses import rotation_matrices
 
-MAX_POINTS = 100_000_000
+MAX_POINTS, SAMPLE_POINTS = 100_000_000, 1_000_000
 MAX_DEVIATION = 0.05
 SECOND = 1_000_000
 UNIT_NAMES = {"m": "metres", "mm": "millimetres", "cm": "centimetres", "ft": "feet", "in": "inches"}
@@ -114,6 +114,13 @@ class Scan:
     frame: str = ""
     film: Film | None = None
     options: ScanOptions = field(default_factory=ScanOptions)
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """(4, n): x, y, z and deviation of as many points as a screen has use for, in no order."""
+        chosen = np.random.default_rng(0).permutation(min(len(self.points), SAMPLE_POINTS))
+        chosen = chosen * len(self.points) // max(len(chosen), 1)
+        return np.vstack([self.points.take(chosen, axis=0).T.copy(), self.deviations[chosen]])
 
     def joined(self, later: Scan) -> Scan:
         """With the points and the walk of another scan in the same frame."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from roomwright.scene import Layout, Wall
 from roomwright.scene.lengths import Ruler
@@ -22,7 +22,7 @@ class EntityList(QTreeWidget):
         self._items: dict[int, QTreeWidgetItem] = {}
         self._marked: set[int | None] = set()
         self.setHeaderLabels(["Name", "Size"])
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.setUniformRowHeights(True)
         self.setRootIsDecorated(False)
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.setMouseTracking(True)
@@ -44,6 +44,7 @@ class EntityList(QTreeWidget):
                 swatch.fill(QColor(style.ENTITY_COLOURS[entity.kind]))
                 item.setIcon(0, QIcon(swatch))
                 item.setData(0, ID, entity.id)
+        self.resizeColumnToContents(0)
 
     def highlight(self, selection: frozenset[int], hover: int | None) -> None:
         with QSignalBlocker(self):

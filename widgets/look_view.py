@@ -1,6 +1,7 @@
 """The panorama as an ordinary camera would see it, turned by the user."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF
@@ -14,6 +15,7 @@ from roomwright.widgets.overlay import Shown, draw_layout, draw_ring, in_front, 
 
 FIELDS_OF_VIEW = np.radians([8, 100, 130])  # across the longer side: the least, the first and the most
 MAX_MASK_WIDTH = 4096
+_painted = lru_cache(maxsize=3)(painted)
 
 
 class LookView(QWidget):
@@ -106,7 +108,7 @@ class LookView(QWidget):
             pixels = self._sample(level)
             painter.drawImage(self.rect(), rgb_image(pixels))
             for colour, strokes in self._shown.masks.items():
-                whole = painted(strokes, min(level.shape[1], MAX_MASK_WIDTH))
+                whole = _painted(strokes, min(level.shape[1], MAX_MASK_WIDTH))
                 mask = self._sample(whole.view(np.uint8))
                 painter.drawImage(self.rect(), mask_image(mask, colour))
             draw_layout(painter, self._shown, self._project)

@@ -17,7 +17,8 @@ from roomwright.widgets.overlay import HANDLE_RADIUS, Shown, polygon_of, translu
 from roomwright.widgets.tools import CLICK_SLOP, GRAB_PIXELS, Aim, keyless, keys_of
 
 ZOOMS, NAMES_ZOOM, LENGTHS_ZOOM = (1.0, 2000.0), 12, 24  # pixels to a metre
-MAX_POINTS, MAX_CELLS, CELL = 2_000_000, 2400, 0.025
+MAX_CELLS, CELL = 2400, 0.025
+FEW_POINTS = 20_000
 Button = Qt.MouseButton
 
 
@@ -45,14 +46,15 @@ class PlanView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def show_points(self, points: np.ndarray) -> None:
-        self._points, self._density = points[:: len(points) // MAX_POINTS + 1], None
+        """In no order, so that the first few stand for all."""
+        self._points, self._density = points, None
         self.follow_layout()
 
     @property
     def floor(self) -> float:
         if self._floors:
             return self._floors[max(self.storeys.currentIndex(), 0)]
-        return float(np.percentile(self._points[::20, 2], 2)) if len(self._points) else 0.0
+        return float(np.percentile(self._points[:FEW_POINTS, 2], 2)) if len(self._points) else 0.0
 
     def follow_layout(self) -> None:
         layout, is_first = self._shown.layout, not self._layout.walls
@@ -81,7 +83,7 @@ class PlanView(QWidget):
         self._axes, self._fitted = rotation_z(main_angle(self._layout))[:2, :2], True
         spots = np.array([wall.ends for wall in self._layout.walls]).reshape(-1, 2) @ self._axes
         if not len(spots) and len(self._points):
-            spots = np.percentile(self._points[::20, :2], [2, 98], axis=0)
+            spots = np.percentile(self._points[:FEW_POINTS, :2], [2, 98], axis=0)
         low, high = (spots.min(axis=0), spots.max(axis=0)) if len(spots) else (-np.ones(2), np.ones(2))
         self._centre = self._axes @ (low + high) / 2
         self._zoom = float(np.clip((np.array(self.size().toTuple()) / (1.08 * (high - low) + 1)).min(), *ZOOMS))
@@ -186,9 +188,8 @@ class PlanView(QWidget):
     def _draw_points(self, painter: QPainter) -> None:
         if self._density is None:
             top = next((floor for floor in self._floors if floor > self.floor), np.inf)
-            self._density = _density(
-                self._points[(self._points[:, 2] > self.floor + 0.15) & (self._points[:, 2] < top - 0.4)]
-            )  # type: ignore[assignment]
+            kept = np.flatnonzero((self._points[:, 2] > self.floor + 0.15) & (self._points[:, 2] < top - 0.4))
+            self._density = _density(self._points.T[:2].take(kept, axis=1))  # type: ignore[assignment]
         assert self._density
         counts, low, cell = self._density
         image = QImage(counts.data, counts.shape[1], counts.shape[0], counts.strides[0], QImage.Format.Format_Indexed8)
@@ -236,12 +237,11 @@ class PlanView(QWidget):
             painter.drawText(QRectF(x - 200, y - 40, 400, 80), centred, "\n".join(label.lines))
 
 
-def _density(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+def _density(spots: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """Bytes, brightest where points stack up into walls; the image's corner; and the size of its cells."""
-    sample = points[:: len(points) // 50_000 + 1, :2] if len(points) else np.zeros((1, 2))
-    low, high = np.percentile(sample, [0.2, 99.8], axis=0)
+    low, high = np.percentile(spots[:, :FEW_POINTS] if spots.size else np.zeros((2, 1)), [0.2, 99.8], axis=1)
     low, cell = low - 1, max(CELL, float((high - low).max() + 3) / MAX_CELLS)
-    (width, height), (x, y) = ((high + 1 - low) / cell).astype(int) // 4 * 4, ((points[:, :2] - low) // cell).T
+    (width, height), (x, y) = ((high + 1 - low) / cell).astype(int) // 4 * 4, np.floor((spots - low[:, None]) / cell)
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     counts = np.bincount((y * width + x)[inside].astype(int), minlength=width * height).reshape(height, width)
     full = np.percentile(counts[counts > 0], 98) if counts.any() else 1

@@ -19,7 +19,7 @@ from roomwright.widgets.overlay import Shown
 from roomwright.widgets.tools import CLICK_SLOP, Aim, keys_of
 from roomwright.widgets.visuals import Backdrop, Ink, Room
 
-MOVING_POINTS, RESTING_POINTS = 120_000, 1_000_000
+MOVING_POINTS = 120_000
 MAX_WALK_POINTS = 5000
 REST_MILLISECONDS = 250
 EDGES, FACES = [0, 1, 1, 2, 2, 3, 3, 0], [0, 2, 1, 0, 3, 2]
@@ -41,7 +41,7 @@ class SceneView(QWidget):
 
     def __init__(self, shown: Shown) -> None:
         super().__init__()
-        self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=style.BACKGROUND, keys=None)
+        self.canvas = scene.SceneCanvas(app="pyside6", bgcolor=style.BACKGROUND, keys=None, autoswap=False)
         self._view, self._shown = self.canvas.central_widget.add_view(), shown
         self._view.camera = self.camera = Camera()
         root = self._view.scene
@@ -70,14 +70,12 @@ class SceneView(QWidget):
 
     def show_scan(self, scan: Scan | None) -> None:
         """Without a scan, the room is shown."""
-        self.room.visible, points = scan is None, np.empty((0, 4))
-        if scan is not None and len(scan.points):
-            chosen = np.random.default_rng(0).choice(len(scan.points), min(len(scan.points), RESTING_POINTS), False)
-            points = np.column_stack([scan.points[chosen], scan.deviations[chosen] / scan.options.max_deviation])
-            self._bounds = np.percentile(points[:10_000, :3], [2, 98], axis=0)
-        self._origin = self._bounds[0].round(-3) * bool(len(points))
-        points[:, :3] -= self._origin
-        self._points = points.astype(np.float32)
+        self.room.visible, sample = scan is None, np.empty((4, 0)) if scan is None else scan.sample
+        if sample.size:
+            self._bounds = np.percentile(sample[:3, :10_000], [2, 98], axis=1)
+        self._origin = self._bounds[0].round(-3) * bool(sample.size)
+        self._points = np.subtract(sample[:3], self._origin[:, None], out=np.empty(sample[:3].shape, np.float32))
+        self._doubts = sample[3].astype(np.float32) / (scan.options.max_deviation if scan else 1)
         self._choose_points()
         self._walk.visible = self._wearer.visible = False
         if scan is not None and (walk := scan.trajectory):
@@ -95,14 +93,23 @@ class SceneView(QWidget):
         self._choose_points()
 
     def _choose_points(self) -> None:
-        points, (low, high) = self._points[self._points[:, 2] < self._top], self._bounds[:, 2] - self._origin[2]
-        shades = np.sqrt(points[:, 3]) if self._by_doubt else (points[:, 2] - low) / (high - low + 1e-3)
-        self._chosen = points[:, :3].T.copy(), (shades.clip(0, 1) * (splats.SHADES - 1)).astype(np.uint8)
+        self._chosen: tuple[np.ndarray, np.ndarray] | None = None
         self._drawn = {}
         self._show_backdrop()
 
+    def _shaded_points(self) -> tuple[np.ndarray, np.ndarray]:
+        if self._chosen is None:
+            heights, (low, high) = self._points[2], (self._bounds[:, 2] - self._origin[2]).tolist()
+            shades = np.sqrt(self._doubts) if self._by_doubt else (heights - low) / (high - low + 1e-3)
+            shades, kept = (
+                (shades.clip(0, 1) * (splats.SHADES - 1)).astype(np.uint8),
+                np.flatnonzero(heights < self._top),
+            )
+            self._chosen = self._points.take(kept, axis=1), shades.take(kept)
+        return self._chosen
+
     def _show_backdrop(self) -> None:
-        self._backdrop.visible = self._shown.points and bool(len(self._points))
+        self._backdrop.visible = self._shown.points and bool(self._points.size)
         self.canvas.update()
 
     def show_wearer(self, eye: Eye, through_their_eyes: bool) -> None:
@@ -138,9 +145,10 @@ class SceneView(QWidget):
         matrix, size = self._view.scene.transform.map(np.eye(4)), self.canvas.size
         if self._drawn.get("view", view := (matrix.tobytes(), size)) != view:
             self._rest.start()
-        count = MOVING_POINTS if self._rest.isActive() else RESTING_POINTS
-        if self._drawn != (wanted := {"view": view, "count": min(count, len(self._chosen[1]))}):
-            (points, shades), ramp = self._chosen, splats.BY_DOUBT if self._by_doubt else splats.BY_HEIGHT
+        points, shades = self._shaded_points()
+        count = min(MOVING_POINTS, len(shades)) if self._rest.isActive() else len(shades)
+        if self._drawn != (wanted := {"view": view, "count": count}):
+            ramp = splats.BY_DOUBT if self._by_doubt else splats.BY_HEIGHT
             self._backdrop.texture.set_data(splats.splat(points[:, :count], shades[:count], matrix, size, ramp))
             self._drawn = wanted
 

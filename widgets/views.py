@@ -46,7 +46,7 @@ class Views(QWidget):
         self.frame.setVisible(bool(scan and scan.film))
         self.timeline.setVisible(bool(scan and (scan.film or scan.trajectory)))
         self.space.show_scan(scan)
-        self.plan.show_points(scan.points if scan else np.empty((0, 3)))
+        self.plan.show_points(scan.sample[:3].T if scan else np.empty((0, 3)))
         self.show_plan(self._plan_wanted)
 
     def show_plan(self, wanted: bool) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roomwright.inference.layout.evidence import Evidence, Line
+from roomwright.inference.layout.evidence import Evidence, Line, backing
 from roomwright.inference.layout.openings import as_aperture
 from roomwright.inference.layout.search import STEP
 from roomwright.inference.progress import Progress
@@ -24,6 +24,6 @@ def doubts(evidence: Evidence, layout: Layout, progress: Progress) -> dict[int, 
         apertures = evidence.apertures(wall) if openings else []
         for opening in openings:
             own = as_aperture(opening, wall)
-            support = (own.iou(a) ** 3 * min(a.score / SURE_SCORE, 1) for a in apertures if a.kind == own.kind)
-            found[opening.id] = 1 - max(support, default=0.0)
+            (support,) = backing([own], [a for a in apertures if a.kind == own.kind], 3, SURE_SCORE)
+            found[opening.id] = 1 - float(support) / SURE_SCORE
     return found

@@ -1,6 +1,8 @@
 """What a scan or a photograph says about walls and openings. Fixes see both through this one interface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -24,7 +26,7 @@ class Line:
     def through(a: np.ndarray, b: np.ndarray) -> Line:
         return Line(a, (b - a) / max(np.linalg.norm(b - a), 1e-12))
 
-    @property
+    @cached_property
     def normal(self) -> np.ndarray:
         return np.array([-self.direction[1], self.direction[0]])
 
@@ -32,10 +34,10 @@ class Line:
         return self.origin + np.multiply.outer(along, self.direction)
 
     def along(self, spots: np.ndarray) -> np.ndarray:
-        return (spots - self.origin) @ self.direction
+        return spots @ self.direction - self.origin @ self.direction
 
     def across(self, spots: np.ndarray) -> np.ndarray:
-        return (spots - self.origin) @ self.normal
+        return spots @ self.normal - self.origin @ self.normal
 
     def meet(self, other: Line) -> np.ndarray | None:
         """None if the two are too nearly parallel to have a definite corner."""
@@ -62,9 +64,19 @@ class Aperture:
         wide = min(self.end, other.end) - max(self.start, other.start)
         return max(wide, 0) * max(min(self.head, other.head) - max(self.sill, other.sill), 0)
 
-    def iou(self, other: Aperture) -> float:
-        shared = self.shared_area(other)
-        return shared / max(self.area + other.area - shared, 1e-9)
+
+def overlaps(some: Sequence[Aperture], others: Sequence[Aperture]) -> np.ndarray:
+    """(some, others): the intersection over union of each pair."""
+    one, other = (np.reshape([(a.start, a.sill, a.end, a.head) for a in own], (-1, 2, 2)) for own in (some, others))
+    sides = np.minimum(one[:, None, 1], other[:, 1]) - np.maximum(one[:, None, 0], other[:, 0])
+    shared = sides.clip(0).prod(axis=2)
+    return shared / np.maximum(np.add.outer([a.area for a in some], [a.area for a in others]) - shared, 1e-9)
+
+
+def backing(some: Sequence[Aperture], others: Sequence[Aperture], strictness: int, sure: float = np.inf) -> np.ndarray:
+    """For each of `some`: the best score among the others, up to `sure`, less the more that one differs from it."""
+    scores = np.minimum([other.score for other in others], sure)
+    return (overlaps(some, others) ** strictness * scores).max(axis=1, initial=0)
 
 
 class WallEvidence(Protocol):

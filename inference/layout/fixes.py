@@ -3,7 +3,7 @@
 import numpy as np
 
 from roomwright.inference.corrections import Options
-from roomwright.inference.layout.evidence import Aperture, Evidence
+from roomwright.inference.layout.evidence import Aperture, Evidence, overlaps
 from roomwright.inference.layout.infill import Run, infill_options, runs_of, with_other_faces
 from roomwright.inference.layout.openings import as_aperture, as_opening, is_vacant
 from roomwright.inference.layout.partitions import added_wall_options, without_wall
@@ -85,7 +85,7 @@ def _opening_options(evidence: Evidence, layout: Layout, opening: Opening) -> li
                     )
     choices = _distinct(ranked)
     options = [layout.updated([as_opening(rest, wall, aperture, opening.id)]) for wall, aperture in choices]
-    if not choices or choices[0][1].iou(as_aperture(opening, choices[0][0])) > 0.95:
+    if not choices or overlaps([choices[0][1]], [as_aperture(opening, choices[0][0])]).item() > 0.95:
         return [layout, *options[1:]]
     return options
 
@@ -99,7 +99,8 @@ def _free_apertures(
 def _distinct(ranked: list[tuple[float, Wall, Aperture]]) -> list[tuple[Wall, Aperture]]:
     kept: list[tuple[Wall, Aperture]] = []
     for _, wall, aperture in sorted(ranked, key=lambda entry: -entry[0]):
-        if len(kept) <= ALTERNATIVES and all(wall is not other or aperture.iou(seen) < 0.85 for other, seen in kept):
+        on_wall = [seen for other, seen in kept if other is wall]
+        if len(kept) <= ALTERNATIVES and (overlaps([aperture], on_wall) < 0.85).all():
             kept.append((wall, aperture))
     return kept
 

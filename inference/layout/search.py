@@ -24,6 +24,7 @@ ASKEW_COST = 0.8
 SQUARE = 0.06
 MIN_CORNER_SINE = 0.17
 MIN_WALL, MIN_FLOOR = 0.04, 0.01
+MAX_LINES = 120
 KINK = np.radians(12)
 
 Toll = Callable[[np.ndarray], np.ndarray]
@@ -61,7 +62,13 @@ def outline_cost(evidence: WallEvidence, corners: np.ndarray) -> float:
 
 def lines_through(evidence: WallEvidence, area: BaseGeometry) -> list[Line]:
     centre, radius = np.array(area.centroid.coords[0]), shapely.minimum_bounding_radius(area)
-    return [line for line in evidence.lines if abs(line.across(centre)) < radius]
+    lines = [line for line in evidence.lines if abs(line.across(centre)) < radius]
+    if len(lines) <= MAX_LINES:
+        return lines
+    # In a large building most are those of far walls, and the search grows with the cube of their number.
+    steps = np.arange(-radius, radius, STEP)
+    misfits = [evidence.misfit(line, line.along(centre) + steps).sum() for line in lines]
+    return [lines[index] for index in np.sort(np.argsort(misfits)[:MAX_LINES])]
 
 
 def toll_along(corners: np.ndarray, toll: Toll) -> float:

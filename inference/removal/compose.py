@@ -1,8 +1,6 @@
 """Carrying the planes' fills back into the panorama."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -10,7 +8,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from roomwright.inference.progress import Progress, part
+from roomwright.inference.progress import Progress, part, side_by_side
 from roomwright.inference.removal.grain import restore_noise
 from roomwright.inference.removal.logarithms import from_logarithms, to_logarithms
 from roomwright.inference.removal.photo import RELIT_REACH, Forecast, Photo, Relighting
@@ -21,62 +19,52 @@ from roomwright.scene import sphere
 from roomwright.scene.patch import Patch, Region
 
 MAX_RAYS = 60_000
-THREADS = 2  # more planes at once would take too much memory at 8K
 TILE_ROWS, TILE_COLUMNS, GLANCE = 256, 512, 8
 FILTER_REACH = 4
+Paint = Callable[[Region, np.ndarray, np.ndarray], np.ndarray | None]
+"""From a tile, its pixels and its part of the hole: its new logarithms, or None if nothing changes."""
 
 
 def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: bool, progress: Progress) -> Patch:
-    """Without synthesis, the hole takes the forecast as it is. The work goes tile by tile, which bounds its memory."""
+    """Without synthesis, the hole takes the forecast as it is."""
     region = Region.around(mask, FILTER_REACH if keep_shadows else int(RELIT_REACH * photo.width))
-    hole, before = region.cut(mask), region.cut(photo.pixels)
-    after = before.copy()
-    corners = product(range(0, region.height, TILE_ROWS), range(0, region.width, TILE_COLUMNS))
-    windows = [np.s_[top : top + TILE_ROWS, left : left + TILE_COLUMNS] for top, left in corners]
-
-    def repaint(paint: Callable[[Region, np.ndarray, np.ndarray], np.ndarray | None], report: Progress) -> None:
-        def one(window: tuple[slice, slice], _: Progress) -> None:
-            tile = Region(region.top + window[0].start, region.left + window[1].start, *hole[window].shape)
-            if (colours := paint(tile, after[window], hole[window])) is not None:
-                colours = from_logarithms(colours, after.dtype)
-                after[window] = np.where(hole[window][..., None], colours, after[window]) if keep_shadows else colours
-
-        _side_by_side(one, windows, np.ones(len(windows)), report)
-
+    hole, after = region.cut(mask), region.cut(photo.pixels)
+    repaint = partial(_repaint, region, hole, keep_shadows)
     if photo.forecast and photo.forecast.relighting:
-        repaint(partial(_relit, photo, photo.forecast.relighting), part(progress, 0, 0.1))
+        repaint(after, partial(_relit, photo, photo.forecast.relighting), part(progress, 0, 0.1))
     if synthesises:
         scratch = _blanked(photo, region, after, hole)
+        del after  # the planes need the memory
         fills = _plane_fills(scratch, region, hole, keep_shadows, part(progress, 0.1, 0.85))
-        repaint(partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
+        after = region.cut(scratch.pixels)
+        repaint(after, partial(_synthesised, photo, region, fills), part(progress, 0.85, 1))
         del fills
         region.paste(scratch.pixels, after)
         draw_skirting(photo, scratch.pixels)
         region.cut(scratch.pixels, after)
         restore_noise(after, hole, photo.variant)
     elif forecast := photo.forecast:
-        repaint(partial(_as_forecast, photo, forecast), part(progress, 0.1, 1))
-    return Patch(region, after, before, hole)
+        repaint(after, partial(_as_forecast, photo, forecast), part(progress, 0.1, 1))
+    return Patch(region, after, region.cut(photo.pixels), hole)
 
 
-def _side_by_side[T, R](
-    work: Callable[[T, Progress], R], items: Sequence[T], sizes: np.ndarray, progress: Progress
-) -> list[R]:
-    """On threads, since NumPy and OpenCV let go of the interpreter."""
-    done = np.zeros(len(items))
+def _repaint(
+    region: Region, hole: np.ndarray, only_hole: bool, pixels: np.ndarray, paint: Paint, progress: Progress
+) -> None:
+    """Tile by tile, which bounds the memory."""
 
-    def run(number: int) -> R:
-        def report(share: float, message: str) -> None:
-            done[number] = share
-            progress(float(done @ sizes / sizes.sum()), message)
-
+    def one(corner: tuple[int, int], report: Progress) -> None:
         report(0.0, "Filling")
-        result = work(items[number], report)
-        done[number] = 1
-        return result
+        window = np.s_[corner[0] : corner[0] + TILE_ROWS, corner[1] : corner[1] + TILE_COLUMNS]
+        tile = Region(region.top + corner[0], region.left + corner[1], *hole[window].shape)
+        if (colours := paint(tile, pixels[window], hole[window])) is not None:
+            colours = from_logarithms(colours, pixels.dtype)
+            if only_hole:
+                colours = cv2.copyTo(colours, hole[window].astype(np.uint8), pixels[window].copy())
+            pixels[window] = colours
 
-    with ThreadPoolExecutor(min(THREADS, os.process_cpu_count() or 1)) as pool:
-        return list(pool.map(run, range(len(items))))
+    corners = list(product(range(0, region.height, TILE_ROWS), range(0, region.width, TILE_COLUMNS)))
+    side_by_side(one, corners, [1] * len(corners), progress)
 
 
 def _pixels_of(tile: Region) -> tuple[np.ndarray, np.ndarray]:
@@ -91,10 +79,14 @@ def _relit(photo: Photo, relighting: Relighting, tile: Region, pixels: np.ndarra
     return Relighting.applied(to_logarithms(pixels), slope, offset)
 
 
-def _as_forecast(photo: Photo, forecast: Forecast, tile: Region, pixels: np.ndarray, hole: np.ndarray) -> np.ndarray | None:
+def _as_forecast(
+    photo: Photo, forecast: Forecast, tile: Region, pixels: np.ndarray, hole: np.ndarray
+) -> np.ndarray | None:
     if not hole.any():
         return None
-    return cv2.copyTo(photo.coarse_at(forecast.colours, *_pixels_of(tile)), hole.astype(np.uint8), to_logarithms(pixels))
+    return cv2.copyTo(
+        photo.coarse_at(forecast.colours, *_pixels_of(tile)), hole.astype(np.uint8), to_logarithms(pixels)
+    )
 
 
 def _plane_fills(
@@ -110,16 +102,17 @@ def _plane_fills(
     indices, counts = indices[np.argsort(-counts)].tolist(), -np.sort(-counts)
 
     def filled(index: int, report: Progress) -> PlaneFill | None:
+        report(0.0, "Filling")
         rays = sphere.directions(u[seen == index], v[seen == index], photo.width)
         return fill_plane(photo, index, rays, not keep_shadows, report)
 
-    return dict(zip(indices, _side_by_side(filled, indices, counts, progress), strict=True))
+    return dict(zip(indices, side_by_side(filled, indices, counts.tolist(), progress), strict=True))
 
 
 def _synthesised(
     photo: Photo, region: Region, fills: dict[int, PlaneFill | None], tile: Region, pixels: np.ndarray, hole: np.ndarray
 ) -> np.ndarray | None:
-    """A tile's logarithms, with the hole filled and what is left of the shadows lifted. None if nothing changes."""
+    """With the hole filled, and what is left of the shadows lifted."""
     width, (u, v) = photo.width, _pixels_of(tile)
     glance = sphere.directions(u[:, ::GLANCE], v[::GLANCE], width)
     shadows = (Sheet.seen(*fill.shadow, glance) for fill in fills.values() if fill and fill.shadow)

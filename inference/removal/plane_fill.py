@@ -15,7 +15,8 @@ from roomwright.inference.removal.grain import match_grain
 from roomwright.inference.removal.joints import Joints, joint_angles
 from roomwright.inference.removal.logarithms import to_logarithms
 from roomwright.inference.removal.photo import Photo
-from roomwright.inference.removal.quilt import CORE, PATCH, Cloth, quilt
+from roomwright.inference.removal.quilt import quilt
+from roomwright.inference.removal.quilt.cloth import CORE, PATCH, Cloth
 from roomwright.inference.removal.rectify import Sheet
 from roomwright.inference.removal.shadows import Shadows
 from roomwright.inference.removal.skirting.strip import on_skirting
@@ -155,9 +156,9 @@ def _filled(
         tried = pool.map(lambda angle: Joints(around, own, fixed, runs_on[box], angle, patch), angles)
     joints = [lines for lines in tried if lines.are_found]
     expected = reduce(operator.iadd, (lines.expected() for lines in joints)) if joints else None
-    cloth = Cloth(detail, tints, hole, parts.known, parts.usable, guides, box, expected)
+    cloth = Cloth(detail, tints, hole, parts.known, parts.usable, guides, box, expected, scale)
     del expected
-    filled = quilt(cloth, scale, photo.variant, photo.device, part(progress, 0.1, 0.8))
+    filled = quilt(cloth, photo.variant, photo.device, part(progress, 0.1, 0.8))
     filled += around
     filled -= detail[box]
     gaps = distance_from(own)

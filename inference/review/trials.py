@@ -7,7 +7,7 @@ import numpy as np
 
 from roomwright.inference.corrections import Add, Delete, Suggestion
 from roomwright.inference.layout import fixes
-from roomwright.inference.layout.evidence import Evidence, Line
+from roomwright.inference.layout.evidence import Evidence, Line, backing
 from roomwright.inference.layout.openings import as_aperture
 from roomwright.inference.layout.search import outline_cost
 from roomwright.inference.progress import Progress
@@ -91,8 +91,7 @@ class Review:
         total = 0.0
         for opening in (entity for entity in layout.changed_from(other) if isinstance(entity, Opening)):
             own = as_aperture(opening, wall := facing_walls(layout)[opening.wall0])
-            offered = (a for a in self.evidence.apertures(wall) if a.kind == own.kind)
-            support = max((own.iou(a) ** 2 * a.score for a in offered), default=0.0)
+            (support,) = backing([own], [a for a in self.evidence.apertures(wall) if a.kind == own.kind], 2)
             # Only where the wall was seen well does the lack of an opening's traces count against it.
             misfit = self.evidence.misfit(Line.through(*wall.ends), np.linspace(own.start, own.end, 12)).mean()
             limit = BASELESS_COST if support < 0.02 and misfit < PLAIN_WALL else WEAK_COST

@@ -21,6 +21,7 @@ FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG", ".tif": "TIFF", ".tif
 FORMATS |= {".heic": "HEIF", ".heif": "HEIF"}
 MAX_WEBP_WIDTH = 16383
 PNG_HEADER_BYTES = 33
+ROWS_AT_ONCE = 32
 JPEG_START = b"\xff\xd8\xff"
 Image.MAX_IMAGE_PIXELS = MAX_WIDTH**2 // 2
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -60,7 +61,7 @@ def read(path: Path) -> Panorama:
         if deep:
             pixels = _read_deep_heif(path) if image.format == "HEIF" else _read_16_bits(path, mode)
         else:
-            pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+            pixels = _pixels_of(image if image.mode == mode else image.convert(mode))
     tags = gpano.tags_of(metadata.get("xmp", b""))
     panorama = Panorama(pixels, metadata, path, gpano.crop_of(tags, pixels.shape[1], pixels.shape[0]))
     if not tags and _is_flat_photograph(pixels):
@@ -68,6 +69,14 @@ def read(path: Path) -> Panorama:
             "This is an ordinary photograph, not a 360° panorama: its left and right edges don't meet."
         )
     return panorama
+
+
+def _pixels_of(image: Image.Image) -> np.ndarray:
+    """In bands. Taken whole, they are copied twice, and the interpreter is held meanwhile."""
+    pixels = np.empty((image.height, image.width, len(image.mode)), np.uint8)
+    for top in range(0, image.height, ROWS_AT_ONCE):
+        pixels[top : top + ROWS_AT_ONCE] = image.crop((0, top, image.width, min(top + ROWS_AT_ONCE, image.height)))
+    return pixels
 
 
 def _is_flat_photograph(pixels: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ import torch
 from examples import box, disc, tiled_room, worst_gap
 from roomwright.inference import estimate_layout, remove
 from roomwright.inference.layout import scans
-from roomwright.inference.removal.correlation import Correlator
+from roomwright.inference.removal.quilt.correlation import Correlator
 from roomwright.scene import Panorama
 
 on_gpu = pytest.mark.skipif(not (torch.cuda.is_available() or torch.mps.is_available()), reason="there is no GPU")

@@ -88,7 +88,10 @@ class InpaintingTask(PictureTask):
             terms |= {"perceptual": settings.perceptual_weight * perceptual, "style": settings.style_weight * style}
         # The adversaries' losses say nothing of progress, so they have no part in choosing the best weights.
         if contest and network.training:
-            terms["fooling"], terms["judging"] = settings.adversarial_weight * contest[0], settings.critic_weight * contest[1]
+            terms["fooling"], terms["judging"] = (
+                settings.adversarial_weight * contest[0],
+                settings.critic_weight * contest[1],
+            )
         return terms
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:

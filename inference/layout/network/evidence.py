@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from roomwright.inference.layout.evidence import Aperture, Line
+from roomwright.inference.layout.evidence import Aperture, Line, backing, overlaps
 from roomwright.inference.layout.network import language
 from roomwright.inference.layout.network.grid import PLAIN_WALL, REACH, Map
 from roomwright.inference.layout.network.language import HIGH, LOW, WORD, Anchor, B, Word, spots_of
@@ -24,6 +24,7 @@ MAX_OFF_WALL = 0.25
 MAX_OUTLINES = 20
 # Of belief, outline and depth. The network knows better whether an opening is there, and the points where it ends.
 EXISTENCE, SHAPE = np.array([(0.9, 0.35, 0.2), (0.65, 0.75, 0.0)])
+WHOLENESS = 0.15  # one pane is outlined as well as its window is, so the larger is preferred
 OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
 
 
@@ -102,27 +103,26 @@ class ReadEvidence:
             odds, outlines = self.maps.at(which, spots), [a for a in drawn if a.kind == kind][:MAX_OUTLINES]
             believed = _believed(kind, along, odds, sills, heads)
             rough = (*believed, *_agreed([aperture for aperture in offered if aperture.kind == kind]))
-            for aperture in (*outlines, *map(relief.settled, rough)):
+            tried = [*outlines, *map(relief.settled, rough)]
+            explained, outlined = backing(tried, believed, 1), backing(tried, outlines, 4)
+            for index, aperture in enumerate(tried):
                 inside = (aperture.start < along) & (along < aperture.end)
                 if inside.sum() * STEP >= MIN_WIDTH and aperture.head - aperture.sill >= MIN_HEIGHT:
-                    explained, outlined = (
-                        max((aperture.iou(other) ** power * other.score for other in others), default=0)
-                        for others, power in ((believed, 1), (outlines, 4))
-                    )
-                    belief = (explained + odds[inside].mean()) / 2
+                    belief = (explained[index] + odds[inside].mean()) / 2
                     found.append(relief.within_casing(aperture) if kind == "door" else aperture)
-                    signs.append((belief, outlined, relief.depth(aperture) * (kind == "window")))
+                    signs.append((belief, outlined[index], relief.depth(aperture) * (kind == "window")))
         weighed = np.reshape(signs, (-1, 3))
         # Alone, the network has no outlines to add to its belief.
         existence = weighed @ EXISTENCE + (0 if self.searches else 0.1 * weighed[:, 0] + 0.1)
-        return _ranked(found, existence, weighed @ SHAPE)
+        wholeness = np.array([aperture.area**WHOLENESS if aperture.kind == "window" else 1 for aperture in found])
+        return _ranked(found, existence, weighed @ SHAPE * wholeness)
 
 
 def _ranked(found: list[Aperture], existence: np.ndarray, shape: np.ndarray) -> list[Aperture]:
     """Among apertures at one place, the best shaped gets the score of the likeliest, and the others less."""
-    ranked = []
-    for aperture, own in zip(found, shape, strict=True):
-        rivals = [aperture.kind == other.kind and aperture.iou(other) > 0.3 for other in found]
+    ranked, kinds = [], np.array([aperture.kind for aperture in found])
+    for aperture, own, overlap in zip(found, shape, overlaps(found, found), strict=True):
+        rivals = (kinds == aperture.kind) & (overlap > 0.3)
         ranked.append(replace(aperture, score=float(existence[rivals].max() * own / (shape[rivals].max() + 1e-9))))
     return sorted(ranked, key=lambda aperture: -aperture.score)
 
@@ -146,7 +146,7 @@ def _apertures_of(tokens: np.ndarray, wall: Wall) -> list[Aperture]:
 def _agreed(votes: list[Aperture]) -> list[Aperture]:
     """The median of each group of like apertures."""
     medians, left = [], np.ones(len(votes), bool)
-    alike = np.array([[vote is other or vote.iou(other) > 0.7 for other in votes] for vote in votes])
+    alike = np.eye(len(votes), dtype=bool) | (overlaps(votes, votes) > 0.7)
     sides = np.array([(vote.start, vote.end, vote.sill, vote.head) for vote in votes])
     while left.any():
         group = alike[((alike & left).sum(axis=1) * left).argmax()] & left

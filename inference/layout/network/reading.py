@@ -10,7 +10,7 @@ from scipy import ndimage
 from roomwright import resources
 from roomwright.inference.layout.network import language
 from roomwright.inference.layout.network.decoding import decode
-from roomwright.inference.layout.network.grid import CELL, CELLS, REACH, Map, packed
+from roomwright.inference.layout.network.grid import CELL, CELLS, MAX_POINTS, REACH, Map, packed
 from roomwright.inference.layout.network.language import Anchor, Part, Word
 from roomwright.inference.layout.network.model import Encoded, Infiller, InfillerConfig
 from roomwright.inference.layout.scan.cloud import MIN_POINTS, Cloud
@@ -64,6 +64,7 @@ class ScanReader:
     def _encode(self, anchor: Anchor) -> Encoded:
         cloud = self._cloud
         near = cloud.around(anchor.origin[:2], 2**0.5 * REACH)
+        near = near[:: len(near) // (4 * MAX_POINTS) + 1]
         rows = packed(anchor.points(cloud.points[near]), cloud.weights[near], anchor.points(cloud.walk))
         return self.model.encode(torch.from_numpy(rows)[None].to(self.device))
 

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import cv2
 import numpy as np
 from scipy import ndimage, signal
 
@@ -50,9 +51,12 @@ def cell(metres: np.ndarray) -> np.ndarray:
     return ((metres + MARGIN) / CELL).astype(int)
 
 
-def _mean(image: np.ndarray, low: np.ndarray, high: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Over each rectangle of cells, its limits included."""
-    sums = np.pad(image.cumsum(axis=0, dtype=float).cumsum(axis=1), ((1, 0), (1, 0)))
+def _summed(image: np.ndarray) -> np.ndarray:
+    return cv2.integral(np.ascontiguousarray(image, np.float32), sdepth=cv2.CV_64F)
+
+
+def _mean(sums: np.ndarray, low: np.ndarray, high: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Of a `_summed` image, over each rectangle of cells, its limits included."""
     total = sums[high + 1, right + 1] - sums[low, right + 1] - sums[high + 1, left] + sums[low, left]
     return total / np.maximum((high + 1 - low) * (right + 1 - left), 1)
 
@@ -122,7 +126,7 @@ def _recessed_windows(view: Elevation, wall: Wall) -> list[Aperture]:
 
 def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray:
     left, right, low, high = cell(boxes).T
-    upright, level = _strokes(view.face), _strokes(view.face.T).T
+    upright, level = _summed(_strokes(view.face)), _summed(_strokes(view.face.T).T)
 
     def side(column: np.ndarray, inwards: int) -> np.ndarray:
         on, within = (_mean(upright, low + 1, high - 1, c, c) for c in (column, column + inwards * (INSET + 1)))
@@ -145,12 +149,12 @@ def _scores(view: Elevation, kind: OpeningKind, boxes: np.ndarray) -> np.ndarray
         - _mean(upright, high + 3, high + 5, left + 5, right - 5),
     ]
     drawn -= 0.3 * np.clip(np.max(runs_on, axis=0) - 0.3, 0, 1)
-    clutter = _mean(ndimage.maximum_filter(view.face, 3), *inner)
+    clutter = _mean(_summed(ndimage.maximum_filter(view.face, 3)), *inner)
     if kind == "door":
         return drawn + 0.1 - 0.3 * clutter - 0.12 * np.maximum(boxes[:, 1] - boxes[:, 0] - 1.05, 0)
     # A picture has the same outline as a window, but no reveal behind it; furniture has its outline in front.
-    reveal = np.minimum(8 * _mean(view.recess, low, high, left, right), 1)
-    furniture = np.minimum(6 * _mean(view.cover, low, high, left, right), 1) * (boxes[:, 2] < 0.6)
+    reveal = np.minimum(8 * _mean(_summed(view.recess), low, high, left, right), 1)
+    furniture = np.minimum(6 * _mean(_summed(view.cover), low, high, left, right), 1) * (boxes[:, 2] < 0.6)
     size = 0.05 * np.log((boxes[:, 1] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 2]))
     return drawn + size - 0.08 - 0.3 * clutter + 0.2 * reveal - 0.2 * furniture - 0.15 * (boxes[:, 3] < 1.7)
 

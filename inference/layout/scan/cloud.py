@@ -57,7 +57,7 @@ class Cloud:
 
     def beside(self, wall: Wall, reach: float) -> np.ndarray:
         """The points within `reach` of a wall, and some beyond."""
-        return self.points[self._index.near(Line.through(*wall.ends), reach, 0, wall.length)]
+        return self.points.take(self._index.near(Line.through(*wall.ends), reach, 0, wall.length), axis=0)
 
     def around(self, centre: np.ndarray, reach: float) -> np.ndarray:
         """In order, the indices of the points in a square round a spot, and of some beyond."""
@@ -69,14 +69,22 @@ def cell_keys(points: np.ndarray, cell: tuple[float, float, float]) -> np.ndarra
     return (cells[:, 0] * 2**20 + cells[:, 1]) * 2**20 + cells[:, 2]
 
 
+def merged(points: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean of the points of each key, and their whole weight."""
+    order = np.argsort(keys)
+    keys, weights = keys.take(order), weights.take(order)
+    starts = np.append(0, np.flatnonzero(keys[1:] != keys[:-1]) + 1)
+    totals = np.add.reduceat(weights, starts)
+    sums = [np.add.reduceat(axis.take(order) * weights, starts) / totals for axis in points.T]
+    return np.column_stack(sums), totals
+
+
 def thinned(scan: Scan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One point to a small voxel, their weights, and the walk's positions a step apart."""
     walk = np.empty((0, 3)) if scan.trajectory is None else scan.trajectory.positions
     walk = walk[np.sort(np.unique(cell_keys(walk, (0.1, 0.1, 1.0)), return_index=True)[1])]
-    _, voxel = np.unique(cell_keys(scan.points, (0.025, 0.025, 0.04)), return_inverse=True)
     trust = 1 / (1 + (scan.deviations / 0.025) ** 2)
-    totals = np.bincount(voxel, trust)
-    points = np.column_stack([np.bincount(voxel, trust * axis) / totals for axis in scan.points.T])
+    points, totals = merged(scan.points, trust, cell_keys(scan.points, (0.025, 0.025, 0.04)))
     if len(walk):
         near = np.isfinite(KDTree(walk[::5]).query(points, distance_upper_bound=SIGHT)[0])
     else:

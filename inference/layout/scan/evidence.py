@@ -1,6 +1,6 @@
 """A scan as evidence for walls and openings."""
 
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 from scipy import ndimage
@@ -30,7 +30,7 @@ class ScanEvidence(Evidence):
         self.bounds = np.array([self._spots.min(axis=0), self._spots.max(axis=0)])
         self._index = PlanIndex(self._spots)
         self._candidates: set[Line] = set()
-        self.support = lru_cache(maxsize=1024)(self._support)
+        self.support = cache(self._support)  # of whole candidate lines
         self._apertures = lru_cache(maxsize=1024)(partial(find_apertures, cloud, noise=self.noise))
 
     @cached_property
@@ -56,7 +56,7 @@ class ScanEvidence(Evidence):
 
     def _near(self, line: Line, reach: float, start: float = -np.inf, end: float = np.inf) -> np.ndarray:
         found = self._index.near(line, reach, start, end)
-        along, across = line.along(spots := self._spots[found]), line.across(spots)
+        along, across = line.along(spots := self._spots.take(found, axis=0)), line.across(spots)
         return found[(np.abs(across) < reach) & (start < along) & (along < end)]
 
     def _support(
@@ -64,7 +64,7 @@ class ScanEvidence(Evidence):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Places along the line, and how well it is seen there above the furniture and below it, from 0 to 1."""
         near = self._near(line, 0.25 + 4 * self.noise, first, last)
-        across, along = line.across(spots := self._spots[near]), line.along(spots)
+        across, along = line.across(spots := self._spots.take(near, axis=0)), line.along(spots)
         start = along.min(initial=0) - 0.5
         cells = ((along - start) / CELL).astype(int)
         count = cells.max(initial=0) + 10

@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from roomwright.inference.layout.evidence import Line
-from roomwright.inference.layout.scan.cloud import Cloud
+from roomwright.inference.layout.scan.cloud import Cloud, merged
 
 ACROSS, ALONG = 0.01, 0.08
 MAX_SLANTED = 24
@@ -20,9 +20,8 @@ def wall_marks(cloud: Cloud) -> tuple[np.ndarray, np.ndarray]:
     """Spots in plan and their weights. What is high up counts most, since furniture is not."""
     spots, weights = cloud.points[cloud.upright, :2], (cloud.weights * (0.06 + cloud.lofty))[cloud.upright]
     cells = np.floor((spots - spots.min(axis=0)) / 0.025).astype(np.int64)
-    _, cell = np.unique(cells[:, 0] * 2**24 + cells[:, 1], return_inverse=True)
-    totals = np.bincount(cell, weights)
-    return np.column_stack([np.bincount(cell, weights * axis) / totals for axis in spots.T]), np.minimum(totals, 2)
+    spots, totals = merged(spots, weights, cells[:, 0] * 2**24 + cells[:, 1])
+    return spots, np.minimum(totals, 2)
 
 
 def _sharpness(spots: np.ndarray, weights: np.ndarray, angle: float, width: float) -> float:

@@ -10,7 +10,16 @@ from scipy import ndimage
 from roomwright.inference.removal.logarithms import from_logarithms, largest_channel, to_logarithms
 from roomwright.inference.removal.photo import Photo
 from roomwright.inference.removal.skirting.profiles import SAME_SURROUNDINGS, Carried, Profiles
-from roomwright.inference.removal.skirting.strip import COLUMNS, EXTENT, Strip, along, edges_of, heights_at, places, rows_at
+from roomwright.inference.removal.skirting.strip import (
+    COLUMNS,
+    EXTENT,
+    Strip,
+    along,
+    edges_of,
+    heights_at,
+    places,
+    rows_at,
+)
 from roomwright.scene import sphere
 
 FADE = 0.06
