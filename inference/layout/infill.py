@@ -141,8 +141,12 @@ def _lost_floor(run: Run, corners: np.ndarray) -> float:
     """Square metres that the room gives up, beyond the strip along the walls that are in doubt."""
     if run.is_whole_room or len(corners) + len(run.corners) < 5:
         return 0.0
-    swept = shapely.make_valid(shapely.Polygon([*run.corners, *corners[::-1]]), method="structure")
-    return float((swept & run.chain.polygon).difference(shapely.LineString(run.corners).buffer(STRAY)).area)
+    swept = shapely.make_valid(
+        shapely.Polygon([*run.corners, *corners[::-1]]), method="structure", keep_collapsed=False
+    )
+    # On a grid, since the two share edges almost exactly, which floating-point overlay can fail on.
+    lost = shapely.intersection(swept, run.chain.polygon, grid_size=1e-6)
+    return float(shapely.difference(lost.buffer(0), shapely.LineString(run.corners).buffer(STRAY)).area)
 
 
 def _sliding_cost(evidence: Evidence, run: Run, first: np.ndarray, last: np.ndarray) -> float:

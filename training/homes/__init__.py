@@ -8,7 +8,7 @@ from roomwright.scene.rooms import Chain, rooms
 from roomwright.training.homes.alterations import alter, knocked_through
 from roomwright.training.homes.dice import Dice
 from roomwright.training.homes.fittings import ceiling_lights
-from roomwright.training.homes.furnishing import crowd, furnish
+from roomwright.training.homes.furnishing import build_in, crowd, furnish
 from roomwright.training.homes.joinery import build_joinery, keep_openings_clear
 from roomwright.training.homes.materials import Palette
 from roomwright.training.homes.model import Builder, Home
@@ -32,13 +32,16 @@ def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> 
     # Alterations have dice of their own, so that leaving them out changes nothing else.
     whims = Dice(f"alterations {seed}")
     is_altered = whims.chance(ALTERED_SHARE) and not plain
-    layout = knocked_through(whims, layout) if is_altered else layout
+    if is_altered:
+        before, layout = layout, knocked_through(whims, layout)
+        build.lures += (shapely.LineString(layout.corners(new)[:2, :2]) for new in layout.changed_from(before))
     glazing = Dice(f"frames {seed}")
     is_spare = glazing.chance(SPARE_WINDOW_SHARE)
     layout = with_lower_windows(layout, glazing.uniform(1.8, 2.3)) if glazing.chance(LOW_WINDOW_SHARE) else layout
     # Where rooms are decorated alike, an opening between them is easily taken for more of one room.
     decor = Dice(f"decor {seed}")
     throughout = Palette.draw(decor, tiled=False) if is_altered and decor.chance(MATCHING_SHARE) else None
+    fitter = Dice(f"built in {seed}")
     for room in rooms(layout):
         purpose = _purpose(dice, room)
         palette = Palette.draw(dice, tiled=purpose == "bathroom")
@@ -48,6 +51,7 @@ def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> 
         build_joinery(site, is_spare)
         if is_altered:
             alter(replace(site, dice=whims))
+            build_in(replace(site, dice=fitter))
         furnish(site)
         if is_altered:
             crowd(replace(site, dice=whims))
@@ -55,7 +59,8 @@ def make_home(seed: int, room_count: int | None = None, plain: bool = False) -> 
         ceiling_lights(site, lit=not has_window or dice.chance(0.55))
         build.features.add(purpose)
     obstacles = shapely.union_all(build.obstacles)
-    return Home(seed, layout, tuple(build.parts), tuple(build.lights), obstacles, frozenset(build.features))
+    features, lures = frozenset(build.features), tuple(build.lures)
+    return Home(seed, layout, tuple(build.parts), tuple(build.lights), obstacles, features, lures)
 
 
 def _purpose(dice: Dice, room: Chain) -> str:

@@ -117,6 +117,7 @@ def _large_mirror(site: Site) -> None:
         base = footprint(wall.ends[0], wall.direction, x, (0.001, 0.045))
         if width > 0.5 and site.is_free(base, z):
             site.reserve(base, (1.1, z[1]))
+            site.build.lures.append(base)
             with site.build.on_wall(wall, surface=Surface.FIXTURE):
                 site.build.box(MIRROR, x, (0.001, 0.03), z)
                 if dice.chance(0.6):

@@ -1,13 +1,14 @@
 """Which things go into which room, and where."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import atan2, cos, sin
 
 import numpy as np
 
 from roomwright.scene.sight import Surface
-from roomwright.training.homes import fittings, furniture
+from roomwright.training.homes import built_ins, fittings, furniture
+from roomwright.training.homes.materials import Palette
 from roomwright.training.homes.model import Range
 from roomwright.training.homes.site import Site, footprint
 
@@ -58,6 +59,9 @@ ITEMS = {
     "basin": Item(fittings.basin, (0.6, 1.3), (0.45, 0.52), (1.7, 2.0), surface=FIXED),
     "toilet": Item(fittings.toilet, (0.38, 0.42), (0.65, 0.7), (0.75, 0.82), surface=FIXED),
     "fireplace": Item(fittings.fireplace, (1.1, 1.6), (0.22, 0.35), (1.0, 1.25), surface=FIXED),
+    "crowded kitchen": Item(built_ins.crowded_kitchen, (2.0, 4.0), (0.6, 0.66), (1.95, 2.2), surface=FIXED),
+    "staircase": Item(built_ins.staircase, (2.0, 3.4), (0.75, 1.1), (1.5, 2.2), surface=FIXED),
+    "steps": Item(built_ins.steps, (0.9, 3.0), (0.6, 1.6), (0.35, 1.0), surface=FIXED),
     "picture": Item(fittings.picture, (0.3, 1.3), (0.03, 0.04), (0.3, 0.95), hung=(1.05, 1.55)),
     "mirror": Item(fittings.mirror, (0.4, 1.0), (0.035, 0.045), (0.7, 1.4), hung=(0.5, 1.1)),
     "screen": Item(fittings.screen, (0.9, 1.4), (0.05, 0.07), (0.55, 0.8), hung=(1.0, 1.4)),
@@ -93,6 +97,19 @@ CONTENTS: dict[str, dict[str, float]] = {
     "bathroom": {"bath": 0.9, "basin": 1, "toilet": 0.9, "towel": 1.5},
     "corridor": {"built-in wardrobe": 0.2, "sideboard": 0.5, "clothes rail": 0.2, "rug": 0.2},
 }  # fmt: skip
+
+
+BUILT_IN = {"crowded kitchen": 0.3, "staircase": 0.12, "steps": 0.08}
+
+
+def build_in(site: Site) -> None:
+    """Each in a finish of its own."""
+    for name, probability in BUILT_IN.items() if site.purpose != "bathroom" else ():
+        cabinet = Palette.draw(site.dice, tiled=False).cabinet
+        own = replace(site, palette=replace(site.palette, cabinet=cabinet))
+        if site.dice.chance(probability) and any(_place(own, ITEMS[name]) for _ in range(TRIES)):
+            site.build.features.add(name)
+            site.build.lures.append(site.build.obstacles[-1])
 
 
 def furnish(site: Site) -> None:

@@ -54,7 +54,10 @@ class Mesh:
 
 @dataclass(frozen=True, eq=False)
 class Home:
-    """The floor is z = 0. `obstacles` is the plan of what stands on it; `features` names what the home has."""
+    """The floor is z = 0. `obstacles` is the plan of what stands on it; `features` names what the home has.
+
+    `lures` are the plans of things that networks misread: mirrors, wide openings, and what is built in.
+    """
 
     seed: int
     layout: Layout
@@ -62,6 +65,7 @@ class Home:
     lights: tuple[Light, ...]
     obstacles: BaseGeometry
     features: frozenset[str]
+    lures: tuple[BaseGeometry, ...]
 
     @cached_property
     def surfaces(self) -> np.ndarray:
@@ -94,6 +98,7 @@ class Builder:
     parts: list[Part] = field(default_factory=list)
     lights: list[Light] = field(default_factory=list)
     obstacles: list[shapely.Polygon] = field(default_factory=list)
+    lures: list[BaseGeometry] = field(default_factory=list)
     features: set[str] = field(default_factory=set)
     _origin: Point = (0.0, 0.0, 0.0)
     _angle: float = 0.0

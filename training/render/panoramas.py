@@ -17,6 +17,8 @@ from roomwright.training.render.patterns import Patterns
 from roomwright.training.render.stage import Stage
 from roomwright.training.render.tracer import first_hits, panoramic_camera, radiance
 
+LURE = 0.4  # how much likelier a room is chosen for each metre of outline of its lures
+
 
 @dataclass(frozen=True, eq=False)
 class Shot:
@@ -52,7 +54,9 @@ class Rendering:
 
 def draw_shot(home: Home) -> Shot:
     dice, loops = Dice(f"shot {home.seed}"), rooms(home.layout)
-    floor = dice.choices(loops, [room.polygon.area for room in loops])[0].polygon
+    lures = [sum(lure.length for lure in home.lures if room.polygon.distance(lure) < 0.3) for room in loops]
+    odds = [room.polygon.area * (1 + LURE * length) for room, length in zip(loops, lures, strict=True)]
+    floor = dice.choices(loops, odds)[0].polygon
     left, bottom, right, top = floor.bounds
     spots = shapely.points([(dice.uniform(left, right), dice.uniform(bottom, top)) for _ in range(400)])
     spots = spots[shapely.contains(floor, spots)]
@@ -60,6 +64,8 @@ def draw_shot(home: Home) -> Shot:
     to_things = np.nan_to_num(shapely.distance(home.obstacles, spots), nan=1.0)
     # Photographers keep to the middle of a room, and clear of the furniture.
     weights = np.minimum(to_walls, 2.5) ** 2 * np.where((to_walls > 0.45) & (to_things > 0.3), 1, 1e-6)
+    to_lures = [shapely.distance(lure, spots) for lure in home.lures if floor.distance(lure) < 0.3]
+    weights *= np.exp(-np.maximum(np.min(to_lures, axis=0) - 2.5, 0)) if to_lures else 1
     spot = dice.choices(list(spots), list(weights))[0]
     lights = [light for light in home.lights if shapely.contains_xy(floor, *light.centre[:2])]
     lamps_on = any(not light.daylight for light in lights)

@@ -72,7 +72,7 @@ def cell_keys(points: np.ndarray, cell: tuple[float, float, float]) -> np.ndarra
 def merged(points: np.ndarray, weights: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weighted mean of the points of each key, and their whole weight."""
     order = np.argsort(keys)
-    keys, weights = keys.take(order), weights.take(order)
+    keys, weights = keys.take(order), weights.take(order).astype(float)  # map coordinates need all 64 bits
     starts = np.append(0, np.flatnonzero(keys[1:] != keys[:-1]) + 1)
     totals = np.add.reduceat(weights, starts)
     sums = [np.add.reduceat(axis.take(order) * weights, starts) / totals for axis in points.T]

@@ -60,7 +60,7 @@ def _overlap(
 ) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
     """What a window shares with an image, as slices of the image and of the window."""
     low, high = np.clip(corner, 0, whole[:2]), np.clip(corner + shape, 0, whole[:2])
-    return tuple(map(slice, low, high)), tuple(map(slice, low - corner, high - corner))
+    return tuple(map(slice, low, high, strict=True)), tuple(map(slice, low - corner, high - corner, strict=True))
 
 
 def _cut(image: np.ndarray, corner: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
