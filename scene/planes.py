@@ -26,6 +26,10 @@ class Plane:
     def normal(self) -> np.ndarray:
         return np.cross(*self.axes)
 
+    @property
+    def is_upright(self) -> bool:
+        return bool(self.axes[1, 2])
+
     def spots(self, rays: np.ndarray) -> np.ndarray:
         """Where rays (..., 3) from the camera meet the plane. Those that miss it land far off."""
         depth = float(self.origin @ self.normal)

@@ -1,6 +1,6 @@
 """Removing furniture from a panorama, plane by plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import cv2
@@ -13,6 +13,7 @@ from roomwright.inference.removal.bare import without_halo
 from roomwright.inference.removal.compose import fill_patch
 from roomwright.inference.removal.photo import THINGS, Photo
 from roomwright.inference.removal.selecting import loose_furniture, surface_odds
+from roomwright.inference.removal.windows import GlazedPlanes
 from roomwright.scene import Layout, Panorama, RoomwrightError
 from roomwright.scene.patch import Patch, grown
 from roomwright.scene.planes import RoomPlanes
@@ -78,6 +79,7 @@ def removal_patch(
         expected = forecast(pixels, hidden, layout, not recipe.keep_shadows, device)
     sources = None if recipe.sources is None else recipe.sources.view(np.uint8) * np.uint8(255)
     photo = Photo(pixels, hidden, things, planes, level.covered, expected, sources, recipe.variant, device)
+    photo = replace(photo, planes=GlazedPlanes(layout, photo)) if synthesises else photo
     return fill_patch(photo, mask, recipe.keep_shadows, synthesises, part(progress, 0.3, 1))
 
 

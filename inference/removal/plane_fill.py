@@ -4,12 +4,13 @@ import operator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from roomwright.inference.progress import Progress, part
-from roomwright.inference.removal import light
+from roomwright.inference.removal import light, windows
 from roomwright.inference.removal.bare import FEWEST_PIXELS, Parts, bare_parts
 from roomwright.inference.removal.grain import match_grain
 from roomwright.inference.removal.joints import Joints, joint_angles
@@ -58,62 +59,84 @@ class _View:
     places: tuple[np.ndarray, np.ndarray]
 
 
+class _Things(NamedTuple):
+    """Over a view's small copy: the odds of what is not the plane's own surface."""
+
+    furniture: np.ndarray
+    fittings: np.ndarray
+    glass: np.ndarray
+
+
 def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, progress: Progress) -> PlaneFill | None:
     """`rays` (n, 3) sample the hole on the plane of that index. None if nothing of the plane can be seen."""
     if (view := _view_of(photo, index, rays, lift_shadows)) is None:
         return None
     progress(0.1, "Filling")
-    sheet, colours, hole, shown, few = view.sheet, view.colours, view.hole, view.shown, view.few
-    furniture, fittings, wall, window = cv2.split(photo.coarse_at(photo.things, *view.places))
-    if sheet.plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
-        furniture = furniture + wall + fittings
-    bands = None
+    sheet, colours, hole, shown = view.sheet, view.colours, view.hole, view.shown
+    things, bands = _things_on(photo, view), None
+    if sheet.plane.surface == Surface.WINDOW:
+        return PlaneFill(
+            sheet, windows.completed(sheet, colours, shown, hole, resize(things.furniture, hole.shape)), None
+        )
     if sheet.plane.surface == Surface.WALL:
-        bands = light.paint_bands(colours, shown & (resize(furniture + fittings, hole.shape) < 0.5))
+        bands = light.paint_bands(colours, shown & (resize(things.furniture + things.fittings, hole.shape) < 0.5))
     if bands is not None:
         colours -= bands
     # The network blurs the step between two colours.
     forecast = photo.coarse_at(photo.forecast.colours, *view.places) if photo.forecast and bands is None else None
 
-    scale = _search_scale(hole, PATCH_SHARE)
-    guides = resize(_guides(photo, sheet), fittings.shape)
-    distances = np.exp(guides[..., 1] / SHARPNESS_GUIDE)
-    small = bare_parts(colours[few].copy(), shown[few], furniture, hole[few], distances, PATCH * scale / few[0].step)
-    parts = Parts(*(shown & (resize((shown[few] & ~own).astype(np.float32), hole.shape) < 0.2) for own in small))
+    scale, guides = _search_scale(hole, PATCH_SHARE), resize(_guides(photo, sheet), things.fittings.shape)
+    parts = _parts_of(view, things.furniture, np.exp(guides[..., 1] / SHARPNESS_GUIDE), PATCH * scale)
     progress(0.2, "Filling")
-    shadows = Shadows(hole, parts.usable & (resize(fittings, hole.shape) < 0.5), sheet.step) if lift_shadows else None
-    shadows, core = shadows if shadows and shadows.can_be_told else None, np.zeros_like(hole)
-    if shadows:
-        relighting = photo.forecast and photo.forecast.relighting
-        lifted = photo.coarse_at(relighting.gain, *view.places) if relighting else 0 * furniture
-        is_floor = sheet.plane.surface == Surface.FLOOR
-        others = furniture if is_floor else furniture + fittings
-        core = (shown | hole) & shadows.core(colours, shown, others, lifted, CORE_REACHES[is_floor])
-        hole, parts = hole | core, Parts(*(own & ~core for own in parts))
+    shadows, core = _shadows_on(photo, view, things, parts.usable) if lift_shadows else (None, np.zeros_like(hole))
+    hole, parts = hole | core, Parts(*(own & ~core for own in parts))
     if photo.sources is not None:
         chosen = shown & ~hole & (resize(photo.coarse_at(photo.sources, *view.places), hole.shape) > 127)
-        if chosen.sum() > 100:  # no joint is drawn over the user's choice
+        if chosen.sum() > 100:  # joints are sought in what is fixed, and none is to be drawn over the user's choice
             parts = Parts(np.zeros_like(chosen), parts.known, chosen)
     # A patch is also no larger than the bare stretches that it is cut from.
     scale = max(min(scale, _search_scale(parts.usable, SOURCE_SHARE)), int(np.sqrt(hole.sum() / MAX_PATCHES) / CORE))
-    guides = np.dstack([guides, FITTING_GUIDE * fittings])
-    runs_on = parts.usable & (resize(window, hole.shape) < 0.5)  # a curtain or a door reaches the floor
+    guides = np.dstack([guides, FITTING_GUIDE * things.fittings])
+    runs_on = parts.usable & (resize(things.glass, hole.shape) < 0.5)  # a curtain or a door reaches the floor
     filled = _filled(photo, view, hole, parts, runs_on, guides, forecast, scale, part(progress, 0.25, 0.95))
     shadow = None
     if shadows:
-        coarse = sheet.reduced(few[0].step)
-        shadow = (
-            coarse,
-            np.dstack([resize(own, coarse.shape) for own in (core.astype(np.float32), shadows.lift(filled, core))]),
-        )
+        coarse, layers = sheet.reduced(view.few[0].step), (core.astype(np.float32), shadows.lift(filled, core))
+        shadow = coarse, np.dstack([resize(layer, coarse.shape) for layer in layers])
     box = box_round(hole, 2 * scale + 8)
     return PlaneFill(sheet.part(box), filled[box] + (0 if bands is None else bands[box[0]]), shadow)
+
+
+def _things_on(photo: Photo, view: _View) -> _Things:
+    furniture, fittings, wall, glass = cv2.split(photo.coarse_at(photo.things, *view.places))
+    if view.sheet.plane.surface == Surface.FLOOR:  # where the layout is a little off, some wall lies on its floor
+        furniture = furniture + wall + fittings
+    return _Things(furniture, fittings, glass)
+
+
+def _parts_of(view: _View, furniture: np.ndarray, distances: np.ndarray, patch: float) -> Parts:
+    few, shown = view.few, view.shown
+    small = bare_parts(view.colours[few].copy(), shown[few], furniture, view.hole[few], distances, patch / few[0].step)
+    return Parts(*(shown & (resize((shown[few] & ~own).astype(np.float32), shown.shape) < 0.2) for own in small))
+
+
+def _shadows_on(photo: Photo, view: _View, things: _Things, usable: np.ndarray) -> tuple[Shadows | None, np.ndarray]:
+    """With their core. None where they can't be told from the surface."""
+    hole, surface = view.hole, view.sheet.plane.surface
+    shadows = Shadows(hole, usable & (resize(things.fittings, hole.shape) < 0.5), view.sheet.step)
+    if not shadows.can_be_told:
+        return None, np.zeros_like(hole)
+    relighting, is_floor = photo.forecast and photo.forecast.relighting, surface == Surface.FLOOR
+    lifted = photo.coarse_at(relighting.gain, *view.places) if relighting else 0 * things.furniture
+    others = things.furniture if is_floor else things.furniture + things.fittings
+    return shadows, (view.shown | hole) & shadows.core(view.colours, view.shown, others, lifted, CORE_REACHES[is_floor])
 
 
 def _view_of(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool) -> _View | None:
     plane = photo.planes.planes[index]
     size = float(np.ptp(plane.spots(rays), axis=0).mean())
     margins = [np.clip(0.8 * size, 0.45, 1.5) + 0.3 * lift_shadows] * (photo.sources is None)
+    margins *= plane.surface != Surface.WINDOW
     for margin in (*margins, 20.0):
         sheet = Sheet.around(plane, rays, margin, photo.width)
         columns, v = sheet.pixels(photo.width)
@@ -150,7 +173,7 @@ def _filled(
     box = box_round(hole, int(0.75 * patch))
     around, own, (fixed, known, usable) = colours[box], hole[box], (mask[box] for mask in parts)
     # What slants across a wall is a stair or a sunbeam.
-    is_wall = view.sheet.plane.surface == Surface.WALL
+    is_wall = view.sheet.plane.is_upright
     angles = [angle for angle in joint_angles(detail[box], fixed) if not is_wall or abs(np.sin(2 * angle)) < 0.2]
     with ThreadPoolExecutor(2) as pool:
         tried = pool.map(lambda angle: Joints(around, own, fixed, runs_on[box], angle, patch), angles)

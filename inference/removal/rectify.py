@@ -7,7 +7,6 @@ import numpy as np
 
 from roomwright.scene import sphere
 from roomwright.scene.planes import Plane
-from roomwright.scene.sight import Surface
 
 MAX_PIXELS = 3_500_000
 MIN_SIDE = 48
@@ -37,7 +36,7 @@ class Sheet:
         """x, y and z of each pixel, as arrays that broadcast. On a wall, a column shares x and y, and a row z."""
         t, s = (np.arange(side, dtype=np.float32) * self.step for side in self.shape)
         s, t = s[None] + float(self.low[0]), t[:, None] + float(self.low[1])
-        x, y, _ = self.plane.points(s, t[:1] if self.plane.surface == Surface.WALL else t)
+        x, y, _ = self.plane.points(s, t[:1] if self.plane.is_upright else t)
         return [x, y, self.plane.points(s[:, :1], t)[2]]
 
     def part(self, box: tuple[slice, slice]) -> Sheet:

@@ -5,7 +5,7 @@ import pytest
 
 from examples import box, disc
 from roomwright.inference import remove
-from roomwright.scene import Panorama, sphere
+from roomwright.scene import Opening, Panorama, sphere
 from roomwright.scene.patch import grown
 from roomwright.scene.planes import RoomPlanes
 
@@ -80,3 +80,16 @@ def test_margin_of_a_mask_crosses_the_seam():
     mask = np.zeros((32, 64), bool)
     mask[10, [0, 30]] = True
     assert np.flatnonzero(grown(mask, 2)[10]).tolist() == [0, 1, 2, 28, 29, 30, 31, 32, 62, 63]
+
+
+def test_window_behind_the_hole_is_completed_as_a_rectangle(seen):
+    is_wall, x, y, z = seen
+    across, up = (np.abs(x - 0.3) - 0.7) * is_wall * (y > 2.4) + (y <= 2.4), np.abs(z - 1.55) - 0.65
+    frame = is_wall & (np.maximum(across, up) < 0)
+    glass = frame & (np.maximum(across, up) < -0.05) & (np.abs(x - 0.3) > 0.02)
+    pixels = np.where(glass[..., None], np.uint8(254), plain_room(seen, frame))
+    mask = is_wall & (y > 2.4) & (-0.9 < x) & (x < 0.4) & (0.3 < z) & (z < 1.25)
+    rough = Opening("window", 2000, 2, None, (0.35, 2.5, 0.1), 1.3, 1.25)
+    result = filled(pixels, mask, box().updated([rough]))
+    assert np.median(result[mask & glass]) > 240
+    assert np.percentile(np.abs(result - WALL)[mask & (np.maximum(across, up) > 0.08)], 98) < 14
