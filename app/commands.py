@@ -99,9 +99,10 @@ def _progress() -> Iterator[Progress]:
         yield report
 
 
-def _import_torch_meanwhile() -> None:
-    """It takes as long as reading a large input, which leaves the interpreter free."""
-    threading.Thread(target=import_module, args=("torch",)).start()
+def _import_torch_while_reading(path: Path) -> None:
+    """Reading leaves the interpreter free. A small input is read at once, and its refusal should not wait."""
+    if path.is_dir() or (path.is_file() and path.stat().st_size > 2**20):
+        threading.Thread(target=import_module, args=("torch",)).start()
 
 
 def _print(facts: dict[str, object]) -> None:
@@ -135,7 +136,7 @@ def layout(arguments: Namespace) -> None:
         return
     _check_output(Layout, arguments)
     if arguments.proposer != "geometry":
-        _import_torch_meanwhile()
+        _import_torch_while_reading(arguments.input)
     scene = _load(arguments.input, Panorama, Scan, unit=arguments.unit, up=arguments.up)
     with naming(arguments.input), _progress() as progress:
         found = inference.estimate_layout(
@@ -157,7 +158,7 @@ def remove(arguments: Namespace) -> None:
         _for_each(arguments, remove, lambda path: path.suffix if path.suffix.lower() in IMAGE_SUFFIXES else None)
         return
     _check_output(Panorama, arguments)
-    _import_torch_meanwhile()
+    _import_torch_while_reading(arguments.input)
     project, device = _project(arguments, Panorama), arguments.device
     mask, room = load_mask(arguments.mask) if arguments.mask else None, project.state.layout
     with _progress() as progress:

@@ -88,7 +88,7 @@ def test_window_behind_the_hole_is_completed_as_a_rectangle(seen):
     frame = is_wall & (np.maximum(across, up) < 0)
     glass = frame & (np.maximum(across, up) < -0.05) & (np.abs(x - 0.3) > 0.02)
     pixels = np.where(glass[..., None], np.uint8(254), plain_room(seen, frame))
-    mask = is_wall & (y > 2.4) & (-0.9 < x) & (x < 0.4) & (0.3 < z) & (z < 1.25)
+    mask = is_wall & (y > 2.4) & (x > -0.9) & (x < 0.4) & (z > 0.3) & (z < 1.25)
     rough = Opening("window", 2000, 2, None, (0.35, 2.5, 0.1), 1.3, 1.25)
     result = filled(pixels, mask, box().updated([rough]))
     assert np.median(result[mask & glass]) > 240

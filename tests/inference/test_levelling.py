@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from examples import ARMCHAIR, gpano_xmp, tilted, yellow_share
 from roomwright.inference import estimate_layout, furniture_mask, remove
 from roomwright.inference.panorama.level import levelling_of
+from roomwright.inference.removal.photo import RELIT_REACH
 from roomwright.scene import Panorama, RoomwrightError, load, save, sphere
 from roomwright.scene.metrics import volume_iou
 from roomwright.scene.panorama import Crop
@@ -55,8 +56,9 @@ def test_tilted_photograph_gets_a_level_layout_and_keeps_its_own_pixels(pixels, 
     assert yellow_share(result.rgb, mask) < 0.01
     assert np.array_equal(result.pixels[~mask], photo.pixels[~mask])
     lifted = remove(photo, layout, mask)
-    far_side = np.s_[: 3 * WIDTH // 8, : WIDTH // 2]  # a shadow may reach round the nadir
-    assert np.array_equal(lifted.pixels[far_side], photo.pixels[far_side])
+    rays, changed = sphere.all_directions(WIDTH), (lifted.pixels != photo.pixels).any(axis=2)
+    nearest_in_mask = (rays[changed][::50] @ rays[mask][::50].T).max(axis=1)
+    assert nearest_in_mask.min() > np.cos(2 * np.pi * RELIT_REACH)
 
 
 def test_partial_panorama_is_placed_and_exported_at_its_own_size(pixels, room_truth, tmp_path):

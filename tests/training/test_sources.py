@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from torch.utils.data import default_collate
 
 from roomwright import resources
 from roomwright.scene import RoomwrightError, sphere
@@ -11,6 +12,7 @@ from roomwright.training.pictures.labelled import UNKNOWN
 from roomwright.training.pictures.structured3d import structured3d_room, structured3d_views
 from roomwright.training.pictures.teaching import model_labelled
 from roomwright.training.settings import Folders
+from roomwright.training.task import started
 from roomwright.training.trainer import train
 
 
@@ -42,6 +44,18 @@ def test_photograph_is_model_labelled(room, room_truth):
     assert volume_iou(labelled.layout.measured(-labelled.layout.walls[0].floor, 1.5), room_truth) > 0.9
     assert labelled.trust.mean() > 0.8
     assert 0 < np.mean(labelled.surfaces == UNKNOWN) < 0.2
+
+
+def test_kept_variant_turns_with_its_labels(tmp_path):
+    task = PanoramaTask(PanoramaSettings(variants=1), Folders(tmp_path, None, resources.SAMPLE_PANORAMA.parent))
+    task.prepare(-1)
+    assert task.is_prepared(-1)
+    network = started(task.network(), resources.PANORAMA_WEIGHTS).eval()
+    examples = [task.example(-1, np.random.default_rng(seed)) for seed in (0, 1)]
+    assert not examples[0]["image"].equal(examples[1]["image"])
+    first, second = (task.losses(network, default_collate([example]))["rows off"].item() for example in examples)
+    assert first == pytest.approx(second, rel=0.1)
+    assert first < 0.5
 
 
 @pytest.mark.slow

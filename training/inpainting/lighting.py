@@ -10,7 +10,7 @@ from roomwright import resources
 from roomwright.inference.removal.lgpn.guides import as_logarithms
 from roomwright.inference.removal.lgpn.lighting import WIDTH, Lighting, LightingConfig
 from roomwright.training.inpainting.examples import light_example
-from roomwright.training.inpainting.task import colours_of, view_of
+from roomwright.training.inpainting.task import colours_of, comparison, view_of
 from roomwright.training.pictures import PictureTask
 from roomwright.training.settings import Folders, PictureSettings
 from roomwright.training.task import Batch, as_batch, started
@@ -23,7 +23,7 @@ class LightingSettings(PictureSettings, LightingConfig):
     batch_size: int = 32
     learning_rate: float = 4e-3
     photograph_share: float = 0.04
-    shadow_bias: float = 2.0
+    shadow_bias: float = 1.3
 
 
 class LightingTask(PictureTask):
@@ -52,6 +52,4 @@ class LightingTask(PictureTask):
         }
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
-        made = (255 * self._relit(network, batch).clamp(0, 1)).permute(0, 2, 3, 1).byte()
-        rows = [image * ~batch["hole"][..., None] for image in (batch["image"], made, batch["goal"])]
-        return np.vstack([np.hstack(list(row[:6].cpu().numpy())) for row in rows])
+        return comparison(batch["image"], self._relit(network, batch), batch["goal"])

@@ -56,6 +56,12 @@ def view_of(batch: Batch) -> View:
     return View(*(batch[name] for name in View._fields))
 
 
+def comparison(given: Tensor, made: Tensor, goal: Tensor) -> np.ndarray:
+    """A row of each. `made` has colours from 0 to 1, and the others are bytes."""
+    rows = given, (255 * made.clamp(0, 1)).permute(0, 2, 3, 1).byte(), goal
+    return np.vstack([np.hstack(list(row[:6].cpu().numpy())) for row in rows])
+
+
 class InpaintingTask(PictureTask):
     def __init__(self, settings: InpaintingSettings, folders: Folders) -> None:
         self._settings, self._start = settings, folders.start
@@ -95,6 +101,5 @@ class InpaintingTask(PictureTask):
         return terms
 
     def picture(self, network: nn.Module, batch: Batch) -> np.ndarray:
-        made = (255 * colours_of(self.shipped(network)(view_of(batch))).clamp(0, 1)).permute(0, 2, 3, 1).byte()
-        rows = [batch["image"] * ~batch["hole"][..., None], made, batch["image"]]
-        return np.vstack([np.hstack(list(row[:6].cpu().numpy())) for row in rows])
+        made = colours_of(self.shipped(network)(view_of(batch)))
+        return comparison(batch["image"] * ~batch["hole"][..., None], made, batch["image"])

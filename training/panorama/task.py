@@ -1,10 +1,12 @@
 """The panorama head's examples and losses. The backbone is frozen."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -12,6 +14,7 @@ from roomwright import resources
 from roomwright.inference.backbone import load_backbone
 from roomwright.inference.panorama import network as head
 from roomwright.scene import sphere
+from roomwright.scene.formats.atomic import replacing
 from roomwright.training.augment import Stretch, obstructed, photographed
 from roomwright.training.panorama.targets import layout_targets
 from roomwright.training.pictures import PictureTask
@@ -27,10 +30,23 @@ CLASS_COLOURS = np.array([
 
 @dataclass(frozen=True)
 class PanoramaSettings(PictureSettings):
+    """With `variants`, each picture is augmented that many times only, and the backbone's features are kept."""
+
     steps: int = 8000
     batch_size: int = 32
     width: int = head.HeadConfig.width
     feature_dropout: float = 0.15
+    variants: int = 0
+
+
+def turned(example: Batch, rng: np.random.Generator) -> Batch:
+    """By a whole number of the backbone's columns, which its kept features allow."""
+    columns = example["features"].shape[1]
+    turn, axes = int(rng.integers(columns)), {name: 1 if name in ("features", "image") else -1 for name in example}
+    return {
+        name: own.roll(turn * own.shape[axes[name]] // columns, axes[name]) if own.ndim else own
+        for name, own in example.items()
+    }
 
 
 class PanoramaTask(PictureTask):
@@ -42,7 +58,26 @@ class PanoramaTask(PictureTask):
     def network(self) -> nn.Module:
         return started(head.PanoramaHead(self.config), self._start)
 
+    def _variants(self, number: int) -> list[Path]:
+        return [self.folder(number) / f"variant_{index}.safetensors" for index in range(self._settings.variants)]
+
+    def is_prepared(self, number: int) -> bool:
+        return super().is_prepared(number) and all(path.exists() for path in self._variants(number))
+
+    def prepare(self, number: int) -> None:
+        super().prepare(number)
+        for index, path in enumerate(self._variants(number)):
+            example = self._augmented(number, np.random.default_rng([abs(number), index]))
+            features = load_backbone(torch.device("cpu"))(head.as_tensor(example["image"][None]))[0]
+            with replacing(path) as scratch:
+                save_file(example | {"features": features.permute(1, 2, 0).half().contiguous()}, scratch)
+
     def example(self, number: int, rng: np.random.Generator) -> Batch:
+        if not (variants := self._variants(number)):
+            return self._augmented(number, rng)
+        return turned(load_file(variants[rng.integers(len(variants))]), rng)
+
+    def _augmented(self, number: int, rng: np.random.Generator) -> Batch:
         room = Labelled.read(self.folder(number))
         stretch = Stretch.draw(room.layout, rng)
 
@@ -65,7 +100,8 @@ class PanoramaTask(PictureTask):
 
     def _predict(self, network: nn.Module, batch: Batch) -> head.Prediction:
         image = head.as_tensor(batch["image"])
-        features = load_backbone(image.device)(image).float()
+        kept = batch.get("features")
+        features = (load_backbone(image.device)(image) if kept is None else kept.permute(0, 3, 1, 2)).float()
         # Dropping whole channels keeps the head from leaning on a few that only renders excite.
         features = F.dropout2d(features, self._settings.feature_dropout, network.training)
         return head.Prediction(*network(features, image))

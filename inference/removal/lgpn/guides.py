@@ -70,10 +70,9 @@ def guesses(view: View, colours: Tensor, known: Tensor, ids: Tensor, with_layout
     known_colours = torch.cat([colours * known, known], dim=1)
     cells, side = F.avg_pool2d(known_colours, 4), 2 * SHADOW_CELLS + 1
     anywhere, nearness = _spread(cells), F.avg_pool2d(1 - cells[:, 3:], side, 1, SHADOW_CELLS)
-    clear = cells * (1.002 - 12 * nearness).clamp(min=0.002)
     upright = _bridged(known_colours.mT).mT
     level = _along_walls(view, known_colours) if with_layout else _bridged(known_colours)
-    on_planes = [_within_planes(sums, ids, anywhere) for sums in (cells, clear)]
+    on_planes = [_within_planes(sums, ids, anywhere) for sums in (cells, _clear_of_hole(cells, nearness))]
     fills = [_enlarged(anywhere), *on_planes, upright[:, :3], level[:, :3]]
     return torch.stack(fills, dim=1), torch.cat([upright[:, 3:], level[:, 3:], _enlarged(nearness.sqrt())], dim=1)
 
@@ -85,10 +84,15 @@ def darkness(grey: Tensor, known: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
     for reach in SHADOW_REACHES:
         wrapped = F.pad(1 - cells[:, 1:], (reach, reach, 0, 0), "circular")
         nearness = F.avg_pool2d(wrapped, 2 * reach + 1, 1, (reach, 0))
-        clear = _within_planes(cells * (1.002 - 12 * nearness).clamp(min=0.002), ids, anywhere)
+        clear = _within_planes(_clear_of_hole(cells, nearness), ids, anywhere)
         found.append(torch.cat([(clear - grey).clamp(-1, 1.5) * known, _enlarged(nearness.sqrt())], dim=1))
     darker, near = torch.stack(found, dim=2).unbind(1)
     return darker, near
+
+
+def _clear_of_hole(cells: Tensor, nearness: Tensor) -> Tensor:
+    """Those that may lie in its shadow count only where there are no others."""
+    return cells * (1.002 - 12 * nearness).clamp(min=0.002)
 
 
 def _enlarged(cells: Tensor) -> Tensor:
