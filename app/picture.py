@@ -19,7 +19,7 @@ class Picture:
         self.original = [panorama.rgb if panorama.covered is None else panorama.rgb * panorama.covered[..., None]]
         while self.original[-1].shape[1] >= 2 * SMALLEST_LEVEL:
             self.original.append(_halved(self.original[-1]))
-        self.current = self.original  # until something is removed
+        self.current = [level.copy() for level in self.original]
         self.patches: list[Patch] = []
 
     def show(self, patches: list[Patch]) -> None:
@@ -31,8 +31,6 @@ class Picture:
         rows = self.original[0][top:bottom].copy()
         moved = (replace(p, region=replace(p.region, top=p.region.top - top)) for p in patches)
         apply_patches(rows, [replace(p, colours=as_rgb8(p.colours), before=as_rgb8(p.before)) for p in moved])
-        if self.current is self.original:
-            self.current = [level.copy() for level in self.original]
         self.current[0][top:bottom] = rows
         for level, (larger, smaller) in enumerate(zip(self.current, self.current[1:], strict=False)):
             smaller[top >> level + 1 : bottom >> level + 1] = _halved(larger[top >> level : bottom >> level])

@@ -43,6 +43,12 @@ class Region:
         ]
         return np.concatenate(laps, axis=1, out=out)
 
+    def within(self, image: np.ndarray) -> np.ndarray:
+        """As `cut`, but only to be read: unless it crosses the seam, it is the image's own memory."""
+        if self.left + self.width > image.shape[1]:
+            return self.cut(image)
+        return image[self.top : self.top + self.height, self.left : self.left + self.width]
+
     def paste(self, image: np.ndarray, values: np.ndarray, where: np.ndarray | None = None) -> None:
         rows, fitting = image[self.top : self.top + self.height], min(self.width, image.shape[1] - self.left)
         for left, part in ((self.left, slice(fitting)), (0, slice(fitting, None))):

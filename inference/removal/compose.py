@@ -45,7 +45,7 @@ def fill_patch(photo: Photo, mask: np.ndarray, keep_shadows: bool, synthesises: 
         restore_noise(after, hole, photo.variant)
     elif forecast := photo.forecast:
         repaint(after, partial(_as_forecast, photo, forecast), part(progress, 0.1, 1))
-    return Patch(region, after, region.cut(photo.pixels), hole)
+    return Patch(region, after, region.within(photo.pixels), hole)
 
 
 def _repaint(

@@ -43,10 +43,11 @@ def surface_odds(level: Panorama, device: str | None, progress: Progress) -> np.
 
 
 def loose_furniture(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:
-    odds = surface_odds(level, device, progress)[..., Surface.FURNITURE]
-    odds = cv2.resize(odds, (1024, 512), interpolation=cv2.INTER_CUBIC)
-    _, blobs = cv2.connectedComponents((odds > 0.35).astype(np.uint8))
-    return grown(np.isin(blobs, np.unique(blobs[odds > 0.85])), 4)
+    """In doubt between furniture and bare surface it goes, and between furniture and a fixture it stays."""
+    both = surface_odds(level, device, progress)[..., [Surface.FURNITURE, Surface.FIXTURE]]
+    loose, fixed = cv2.split(cv2.resize(both, (1024, 512), interpolation=cv2.INTER_CUBIC))
+    _, blobs = cv2.connectedComponents((loose > np.maximum(0.35, 1.5 * fixed)).astype(np.uint8))
+    return grown(np.isin(blobs, np.unique(blobs[loose > 0.85])), 4)
 
 
 def tripod(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:

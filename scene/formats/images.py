@@ -76,6 +76,7 @@ def _pixels_of(image: Image.Image) -> np.ndarray:
     pixels = np.empty((image.height, image.width, len(image.mode)), np.uint8)
     for top in range(0, image.height, ROWS_AT_ONCE):
         pixels[top : top + ROWS_AT_ONCE] = image.crop((0, top, image.width, min(top + ROWS_AT_ONCE, image.height)))
+    pixels.flags.writeable = False  # what is found in a photograph is kept, and would go stale
     return pixels
 
 

@@ -1,6 +1,5 @@
 """Running the light stage and the generator round a mask."""
 
-import cv2
 import numpy as np
 import torch
 from scipy import ndimage
@@ -30,7 +29,7 @@ EDGE_RADIUS, EDGE_SOFTNESS = 1, 0.003
 def forecast(pixels: np.ndarray, hidden: np.ndarray, layout: Layout, relight: bool, device: str | None) -> Forecast:
     """`hidden` is bytes of the size of `pixels`. The smaller the mask, the more closely the generator looks."""
     where, small = choose_device(device), as_rgb8(sphere.resized(pixels, WIDTHS[0]))
-    touched = cv2.resize(hidden, small.shape[1::-1], interpolation=cv2.INTER_AREA)
+    touched = sphere.resized(hidden, WIDTHS[0])
     touched = (touched if touched.any() else _marked(hidden, WIDTHS[0])).astype(np.float32)
     relighting = _relighting(small, touched, layout, where) if relight else None
     if relighting:
