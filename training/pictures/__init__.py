@@ -21,6 +21,8 @@ class PictureTask(Task):
         self._folders, self._teacher, self._samples = folders, teacher, settings.samples
         self._photographs = _photographs_in(folders.photographs) if folders.photographs else []
         self._files = self._photographs + (structured3d_views(folders.structured3d) if folders.structured3d else [])
+        # Named by what each is made from, so that a cache never answers for another photograph or another teacher.
+        self._names = [_fingerprint(path, teacher) for path in self._files]
         others = [*range(settings.rooms), *(~index for index in range(len(self._photographs), len(self._files)))]
         odds = settings.photograph_share / max(1 - settings.photograph_share, 0.01)
         repeats = max(round(odds * len(others) / max(len(self._photographs), 1)), 1)
@@ -30,9 +32,7 @@ class PictureTask(Task):
     def folder(self, number: int) -> Path:
         if number >= 0:
             return room_folder(self._folders.cache / "panoramas", number)
-        # Named by what it is made from, so that a cache never answers for another photograph or another teacher.
-        inputs = [(path.resolve(), path.stat().st_mtime) for path in (self._files[~number], self._teacher)]
-        return self._folders.cache / "labelled" / sha1(repr(inputs).encode()).hexdigest()
+        return self._folders.cache / "labelled" / self._names[~number]
 
     def is_prepared(self, number: int) -> bool:
         return self.folder(number).exists()
@@ -46,6 +46,10 @@ class PictureTask(Task):
             ensure_folder(self.folder(number), model_labelled(panorama, self._teacher).write)
         else:
             ensure_folder(self.folder(number), structured3d_room(self._files[~number]).write)
+
+
+def _fingerprint(*paths: Path) -> str:
+    return sha1(repr([(path.resolve(), path.stat().st_mtime) for path in paths]).encode()).hexdigest()
 
 
 def _photographs_in(folder: Path) -> list[Path]:

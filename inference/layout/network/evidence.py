@@ -24,7 +24,7 @@ MAX_OFF_WALL = 0.25
 MAX_OUTLINES = 20
 # Of belief, outline and depth. The network knows better whether an opening is there, and the points where it ends.
 EXISTENCE, SHAPE = np.array([(0.9, 0.35, 0.2), (0.65, 0.75, 0.0)])
-WHOLENESS = 0.15  # one pane is outlined as well as its window is, so the larger is preferred
+WHOLENESS = 0.1  # one pane is outlined as well as its window is, so the larger is preferred
 OPENING_MAPS: dict[OpeningKind, Map] = {"door": Map.DOOR, "window": Map.WINDOW}
 
 
