@@ -1,5 +1,6 @@
 """Running the light stage and the generator round a mask."""
 
+import cv2
 import numpy as np
 import torch
 from scipy import ndimage
