@@ -24,6 +24,8 @@ CROPS_KEPT = 6
 MARGIN = 5
 TRIPOD_ANGLES = (14, 35)  # from the nadir, in degrees
 PLAIN_RIM = 12
+SURE_OF_FURNITURE = 0.78
+UNIT_ODDS, UNIT_WIDTH = 0.7, 41  # of fixture against furniture; the least, in a panorama 1024 pixels round
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +48,26 @@ def loose_furniture(level: Panorama, device: str | None, progress: Progress) -> 
     """In doubt between furniture and bare surface it goes, and between furniture and a fixture it stays."""
     both = surface_odds(level, device, progress)[..., [Surface.FURNITURE, Surface.FIXTURE]]
     loose, fixed = cv2.split(cv2.resize(both, (1024, 512), interpolation=cv2.INTER_CUBIC))
-    _, blobs = cv2.connectedComponents((loose > np.maximum(0.35, 1.5 * fixed)).astype(np.uint8))
-    return grown(np.isin(blobs, np.unique(blobs[loose > 0.85])), 4)
+    goes = (loose > np.maximum(0.35, 1.5 * fixed)) & ~_kitchens(loose, fixed)
+    _, blobs = cv2.connectedComponents(goes.view(np.uint8))
+    return grown(goes & np.isin(blobs, np.unique(blobs[goes & (loose > SURE_OF_FURNITURE)])), 4)
+
+
+def _kitchens(loose: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    """Fixed units that stand on the floor, and all that is above them: taking that would tear them apart."""
+    rows, things = np.arange(len(loose))[:, None], loose + fixed > 0.4
+    stacks = np.cumsum(~things, axis=0) * things.shape[1] + np.arange(things.shape[1])  # upright runs of things
+    feet = np.zeros(stacks.max() + 1, int)
+    np.maximum.at(feet, stacks[things], np.broadcast_to(rows, things.shape)[things])
+    # The lower part of a stack says what it stands on.
+    base = things & (rows > (feet[stacks] + len(loose) / 2) / 2)
+    votes = np.bincount(stacks[base], (fixed - UNIT_ODDS * loose)[base], len(feet))
+    units = things & (votes[stacks] > 0) & (rows > 0.54 * len(loose))
+    above = np.maximum.accumulate(units[::-1], axis=0)[::-1]
+    wrapped = cv2.copyMakeBorder(above.astype(np.uint8), 0, 0, UNIT_WIDTH, UNIT_WIDTH, cv2.BORDER_WRAP)
+    for step in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN):
+        wrapped = cv2.morphologyEx(wrapped, step, np.ones((1, UNIT_WIDTH), np.uint8))
+    return wrapped[:, UNIT_WIDTH:-UNIT_WIDTH] > 0
 
 
 def tripod(level: Panorama, device: str | None, progress: Progress) -> np.ndarray:
