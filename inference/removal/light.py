@@ -11,6 +11,7 @@ MOST_DOUBT = 0.95
 # By how much of the rim is bare. Where all of it is, the rim knows better than the network.
 FORECAST_SHARES = (0.0, 0.1, 0.65, 0.9), (1.0, 0.5, 0.4, 0.0)
 LEAST_RIM, FORECAST_LIMIT = 0.1, 0.4
+FORECAST_NOISE = 0.04  # a smaller difference from the spline is more often the network's error
 CELL, BLUR, MAX_CELLS = 0.05, 1.2, 2500  # a cell is a share of a patch, and the blur is in cells
 SEAM_LIMIT = 0.1
 BAND_COLUMNS, BAND_STEP, BAND_AGREEMENT, BAND_WIDTH = 96, 0.15, 0.75, 0.25
@@ -59,6 +60,7 @@ def even_out(
         own = forecast[tuple(slice(int(side.start * ratio), int(side.stop * ratio) + 1) for side in box)]
         # The network lets the colour of neighbouring furniture into the hole, so only its brightness is heeded.
         brighter = brightness(resize(own, shape) - light)[..., None]
+        brighter -= np.clip(brighter, -FORECAST_NOISE, FORECAST_NOISE)
         rim = cv2.dilate(inside, np.ones((3, 3))) * (1 - inside)
         bare = float((rim * weights).sum() / (rim.sum() + 1e-6))
         sure = np.clip(brighter, -FORECAST_LIMIT, FORECAST_LIMIT) if bare > LEAST_RIM else brighter
