@@ -29,7 +29,8 @@ PATCH_SHARE, SOURCE_SHARE = 0.8, 0.9
 LIGHT_SIGMA = 0.2
 MAX_SEARCH_PIXELS, MAX_SMOOTH_PIXELS = 110_000, 200_000
 MAX_PATCHES = 120
-CORE_REACHES = (0.1, 0.4)  # in metres, of a shadow that is filled: on a wall or the ceiling, and on the floor
+CORE_REACHES = (0.07, 0.3)  # in metres, of a shadow that is filled: on a wall or the ceiling, and on the floor
+LIFT_AFTER_RELIGHTING = 0.3  # what still looks dark then is more often the surface itself
 SURE_OF_PATCHES = 0.3  # with less doubt than this, their own joints are the better ones
 CORNICE, SHARPNESS_GUIDE = 0.14, 0.5
 FITTING_GUIDE = 0.5  # continues a curtain or a door where it meets the hole, and copies it nowhere else
@@ -101,8 +102,9 @@ def fill_plane(photo: Photo, index: int, rays: np.ndarray, lift_shadows: bool, p
     filled = _filled(photo, view, hole, parts, runs_on, guides, forecast, scale, part(progress, 0.25, 0.95))
     shadow = None
     if shadows:
-        coarse, layers = sheet.reduced(view.few[0].step), (core.astype(np.float32), shadows.lift(filled, core))
-        shadow = coarse, np.dstack([resize(layer, coarse.shape) for layer in layers])
+        lift = shadows.lift(filled, core) * (LIFT_AFTER_RELIGHTING if photo.forecast else 1)
+        coarse = sheet.reduced(view.few[0].step)
+        shadow = coarse, np.dstack([resize(layer, coarse.shape) for layer in (core.astype(np.float32), lift)])
     box = box_round(hole, 2 * scale + 8)
     return PlaneFill(sheet.part(box), filled[box] + (0 if bands is None else bands[box[0]]), shadow)
 

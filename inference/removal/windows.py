@@ -33,7 +33,8 @@ class GlazedPlanes(RoomPlanes):
                 along = pane.spots(rays)[:, 0]
                 own = (self.wall_seen + 2 == index) & (pane.bounds[0, 0] < along) & (along < pane.bounds[1, 0])
                 self._pane_seen[own] = len(self.planes)
-                self._pane_rows[:, own] = sphere.project(*pane.points(along[own], pane.bounds[:, 1:]), self.width)[1]
+                x, y, z = pane.points(along[own], pane.bounds[:, 1:])
+                self._pane_rows[:, own] = sphere.project(x, y, z, self.width)[1]
                 self.planes.append(pane)
 
     def seen_at(self, u: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -47,7 +48,7 @@ class GlazedPlanes(RoomPlanes):
 def _pane(window: Opening, photo: Photo) -> tuple[int, Plane] | None:
     """The index of its wall, and its own plane. None unless some of it is hidden and the rest plainly shows."""
     centre = np.array(window.position)
-    index = int(photo.planes.seen_at(*sphere.project(*centre[:, None], photo.width))[0])
+    index = int(photo.planes.seen_at(*sphere.project(centre[:1], centre[1:2], centre[2:], photo.width))[0])
     wall, half = photo.planes.planes[index], np.array([window.width, window.height]) / 2
     if wall.surface != Surface.WALL or abs((centre - wall.origin) @ wall.normal) > 0.05 or not 0.1 < half.min() < 10:
         return None

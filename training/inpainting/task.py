@@ -45,7 +45,9 @@ class Adversaries(nn.Module):
 
     def forward(self, view: View, goal: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor] | None]:
         logarithms = self.generator(view)
-        return logarithms, self.critic and self.critic(colours_of(logarithms), goal, view.hole[:, None].float())
+        if self.critic is None:
+            return logarithms, None
+        return logarithms, self.critic(colours_of(logarithms), goal, view.hole[:, None].float())
 
 
 def colours_of(logarithms: Tensor) -> Tensor:

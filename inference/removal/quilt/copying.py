@@ -19,7 +19,7 @@ class Copier:
 
     def copy(self, choice: Choice) -> None:
         box, scale, needed = self._cloth.box, self._cloth.scale, box_round(choice.gaps < 4, 0)
-        gaps = resize(choice.gaps[needed], [scale * side for side in choice.gaps[needed].shape])
+        gaps = resize(choice.gaps[needed], tuple(scale * side for side in choice.gaps[needed].shape))
         inset = scale * np.array([side.start for side in needed])
         corner = scale * (np.array(choice.place) - RIM) + inset - [side.start for side in box]
         own, shown = _overlap(self._placed.shape, corner, gaps.shape)
