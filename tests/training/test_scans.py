@@ -49,7 +49,11 @@ def test_walk_passes_through_walls_only_at_doors(seed):
 def test_dense_scans_cover_the_walls_of_their_layout(kind, seed, tmp_path):
     folder = generate_scan(tmp_path, seed, kind)
     points, layout = np.asarray(trimesh.load(folder / "scan.ply").vertices), load(folder / "layout.txt")
-    assert np.percentile(points[:, 2], [1, 99]) == pytest.approx([0, max(w.top for w in layout.walls)], abs=0.1)
+    (low, high), top = np.percentile(points[:, 2], [1, 99]), max(wall.top for wall in layout.walls)
+    home = make_home(seed)
+    ridge = home.mesh.triangles[..., 2].max() if "pitched ceiling" in home.features else top
+    assert low == pytest.approx(0, abs=0.1)
+    assert top - 0.1 < high < ridge + 0.1
     assert near_walls(points[np.abs(points[:, 2] - 2.2) < 0.05], layout, 0.2).mean() > 0.6
 
 
