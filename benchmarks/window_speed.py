@@ -44,6 +44,10 @@ class Session:
         timer.stop()
         return time.perf_counter() - start
 
+    def wait(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end)
+
     def idle(self) -> float:
         return self.until(lambda: not (self.window.worker.busy or self.document.is_drawing))
 
@@ -101,8 +105,7 @@ def designer(folder: Path, start: float) -> Figures:
     yield "Empty the Room, s", session.idle()
     yield "longest stall during removals, ms", 1000 * session.stall
     session.do("variant")
-    waited = time.perf_counter() + 3
-    session.until(lambda: time.perf_counter() > waited)
+    session.wait(3)
     session.do("cancel")
     session.window.drafting._draw_wall(np.zeros(2), np.array([0.3, 0]), -1.5, 2.5)
     count = session.document.history.index()
@@ -144,6 +147,7 @@ def annotator(folder: Path, _: float) -> Figures:
     yield "longest stall while they are checked, ms", 1000 * session.stall
     space = session.views.space
     yield "orbit, frames/s", session.rate(space.canvas.native, LEFT)
+    session.wait(0.5)  # for the view to come to rest, and fill in its points
     yield "hover in 3D, ms", 1000 / session.rate(space.canvas.native, None)
     yield "hover in the plan, ms", 1000 / session.rate(session.views.plan, None)
     scene.Markers(pos=session.document.scene.points[:1_000_000], size=1.5, edge_width=0, parent=space.room.parent)

@@ -166,13 +166,14 @@ class SceneView(QWidget):
 
     def _draw_outlines(self) -> None:
         entities, lit, marks = list(self._layout), self._shown.highlights, self._shown.marks
-        self._edges.visible = self._faces.visible = bool(entities) and self._shown.outlines
-        if not entities:
-            return
+        self._edges.visible = self._faces.visible = self._shown.outlines
         order = np.argsort([entity.id in lit for entity in entities], kind="stable")
         names = [lit.get(entity.id, style.ENTITY_COLOURS[entity.kind]) for entity in entities]
         rgba = {name: Color(name).rgba for name in {*names, *marks}}
-        corners, colours = self._corners[order] - self._origin, np.array([rgba[name] for name in names])[order]
+        corners, colours = (
+            self._corners[order] - self._origin,
+            np.reshape([rgba[name] for name in names], (-1, 4))[order],
+        )
         inks = np.vstack([*(np.tile(rgba[name], (len(own), 1)) for name, own in marks.items()), colours])
         self._edges.show_shapes(np.vstack([*(own - self._origin for own in marks.values()), corners])[:, EDGES], inks)
         tints = {} if self.room.visible else {"door": 0.22, "window": 0.22}

@@ -12,11 +12,11 @@ class _Plain(Visual):
     def __init__(self, vertex: str, fragment: str, mode: str) -> None:
         super().__init__(vertex, fragment)
         self._draw_mode = mode
-        self._empty = True
 
     def _set_positions(self, positions: np.ndarray, **others: np.ndarray) -> None:
-        self._empty = not len(positions)
-        for name, values in ({"position": positions} | others).items() if len(positions) else ():
+        """Without any, a shape of no size is drawn, so that the shaders are compiled before they are needed."""
+        for name, values in ({"position": positions} | others).items():
+            values = values if len(values) else np.zeros((6, values.shape[1]))
             self.shared_program[f"a_{name}"] = gloo.VertexBuffer(np.ascontiguousarray(values, np.float32))
         self.update()
 
@@ -24,7 +24,7 @@ class _Plain(Visual):
         view.view_program.vert["transform"] = view.get_transform()
 
     def _prepare_draw(self, view: Any) -> bool:
-        return not self._empty
+        return True
 
 
 class BackdropVisual(_Plain):
@@ -71,6 +71,7 @@ class InkVisual(_Plain):
     def __init__(self, mode: str) -> None:
         super().__init__(self.VERTEX, self.FRAGMENT, mode)
         self.set_gl_state("translucent", depth_test=False, cull_face=False, line_width=2)
+        self.show_shapes(np.empty((0, 1, 3)), np.empty((0, 4)))
 
     def show_shapes(self, shapes: np.ndarray, colours: np.ndarray) -> None:
         """(n, corners, 3), and RGBA (n, 4)."""
@@ -102,6 +103,7 @@ class RoomVisual(_Plain):
         self._texture = gloo.Texture2D(np.zeros((2, 4, 3), np.uint8), interpolation="linear", wrapping="repeat")
         self.shared_program["u_panorama"] = self._texture
         self.set_gl_state(depth_test=True, blend=False, cull_face=True, polygon_offset_fill=True, polygon_offset=(2, 2))
+        self.show_triangles(np.empty((0, 3)))
 
     def show_panorama(self, rgb: np.ndarray) -> None:
         self._texture.set_data(rgb, copy=True)
