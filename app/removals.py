@@ -10,6 +10,7 @@ import numpy as np
 from roomwright.inference.progress import Progress, part
 from roomwright.scene import Layout, Panorama, sphere
 from roomwright.scene.patch import Patch
+from roomwright.scene.planes import HORIZON
 from roomwright.scene.rooms import camera_room
 from roomwright.scene.sight import nearest_walls
 from roomwright.scene.strokes import Stroke, Strokes, painted
@@ -67,9 +68,15 @@ class Removal:
         if not layout.walls:
             return None
         room = camera_room(layout)
-        seen, _ = nearest_walls(room.walls, sphere.headings(ROUGH_WIDTH)[self._columns])
+        seen, distances = nearest_walls(room.walls, rays := sphere.headings(ROUGH_WIDTH)[self._columns])
+        behind = rays * np.minimum(distances, HORIZON)[:, None]
+        windows = frozenset(
+            (window.position, window.width, window.height)
+            for window in layout.openings
+            if window.kind == "window" and (np.hypot(*(behind - window.position[:2]).T) < window.width / 2).any()
+        )
         walls = frozenset((room.walls[index].a, room.walls[index].b) for index in seen)
-        return room.floor, room.ceiling, walls, self.variant, self.sources
+        return room.floor, room.ceiling, walls, windows, self.variant, self.sources
 
     def is_filled_for(self, layout: Layout) -> bool:
         return bool(not layout.walls or self.locked or self._footing(layout) in self._fills)

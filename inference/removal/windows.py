@@ -50,7 +50,8 @@ def _pane(window: Opening, photo: Photo) -> tuple[int, Plane] | None:
     centre = np.array(window.position)
     index = int(photo.planes.seen_at(*sphere.project(centre[:1], centre[1:2], centre[2:], photo.width))[0])
     wall, half = photo.planes.planes[index], np.array([window.width, window.height]) / 2
-    if wall.surface != Surface.WALL or abs((centre - wall.origin) @ wall.normal) > 0.05 or not 0.1 < half.min() < 10:
+    is_in_view = wall.surface == Surface.WALL and abs((centre - wall.origin) @ wall.normal) < 0.05
+    if not is_in_view or half.min() < (REACH + 2) * STEP:  # the sides of a smaller one could change places
         return None
     low, high = wall.axes @ (centre - wall.origin) + np.array([-half, half])
     colours, shown, things = _seen(photo, wall, low, high)
