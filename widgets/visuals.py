@@ -23,9 +23,6 @@ class _Plain(Visual):
     def _prepare_transforms(self, view: Any) -> None:
         view.view_program.vert["transform"] = view.get_transform()
 
-    def _prepare_draw(self, view: Any) -> bool:
-        return True
-
 
 class BackdropVisual(_Plain):
     """A picture that fills the view, behind everything else."""

@@ -67,6 +67,8 @@ class PanoramaTask(PictureTask):
     def prepare(self, number: int) -> None:
         super().prepare(number)
         for index, path in enumerate(self._variants(number)):
+            if path.exists():
+                continue
             example = self._augmented(number, np.random.default_rng([abs(number), index]))
             features = load_backbone(torch.device("cpu"))(head.as_tensor(example["image"][None]))[0]
             with replacing(path) as scratch:

@@ -21,7 +21,6 @@ from roomwright.scene.planes import RoomPlanes
 
 WIDTHS = (1024, 768, 512)  # those that the generator was trained at
 MAX_PIXELS, CONTEXT = 384 * 256, 1 / 14
-WAYS = (1, -1)
 # By the size of a gain. The light stage makes too little of broad, faint shade, and too much of dark surfaces.
 HEEDED = (0.003, 0.015, 0.06, 0.2), (0.0, 1.6, 1.5, 0.85)
 EDGE_RADIUS, EDGE_SOFTNESS = 1, 0.003
@@ -69,10 +68,9 @@ def _relighting(small: np.ndarray, touched: np.ndarray, layout: Layout, device: 
     region = Region.around(hole)
     columns = (region.left + (region.width - width) // 2) + np.arange(width)
     # It looks a second time in a mirror, which evens out some of its errors.
-    looks = (
-        _run(network, image, hole, layout, np.arange(width // 2), columns[::way], device)[:, ::way] for way in WAYS
-    )
-    gain = np.roll(np.mean(list(looks), axis=0), columns[0], axis=1)
+    rows = np.arange(width // 2)
+    looks = [_run(network, image, hole, layout, rows, columns[::way], device)[:, ::way] for way in (1, -1)]
+    gain = np.roll(np.mean(looks, axis=0), columns[0], axis=1)
     gaps = distance_from(np.tile(hole, 3))[:, width : 2 * width, None] / (RELIT_REACH * width - 2 * EDGE_RADIUS - 2)
     heeded = np.interp(largest_channel(gain), *HEEDED).astype(np.float32)
     gain *= np.clip(4 - 4 * gaps, 0, 1) * heeded[..., None]
